@@ -1,0 +1,55 @@
+package dev.pydx.binary;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.io.UncheckedIOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+
+/**
+ * A file of any size. Small pieces are read and large ones mapped, so unused parts cost nothing.
+ */
+public final class FileSource implements ByteSource, Closeable {
+  private static final int MAP_THRESHOLD = 64 * 1024;
+
+  private final RandomAccessFile file;
+  private final long size;
+
+  public FileSource(Path path) throws IOException {
+    this.file = new RandomAccessFile(path.toFile(), "r");
+    this.size = file.length();
+  }
+
+  @Override
+  public long size() {
+    return size;
+  }
+
+  @Override
+  public synchronized Bytes slice(long offset, long length) {
+    if (offset < 0 || length < 0 || offset > size - length || length > Integer.MAX_VALUE) {
+      throw new FormatException(length + " bytes at " + offset + " lie outside the file");
+    }
+    try {
+      if (length > MAP_THRESHOLD) {
+        return Bytes.of(file.getChannel().map(FileChannel.MapMode.READ_ONLY, offset, length));
+      }
+      byte[] bytes = new byte[(int) length];
+      file.seek(offset);
+      file.readFully(bytes);
+      return Bytes.of(bytes);
+    } catch (IOException e) {
+      throw new FormatException("the file cannot be read at " + offset, e);
+    }
+  }
+
+  @Override
+  public void close() {
+    try {
+      file.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,59 @@
+package dev.pydx.binary.elf;
+
+import dev.pydx.binary.Bytes;
+import java.nio.charset.StandardCharsets;
+import java.util.Optional;
+
+/** An array of symbols, read in place: a name is decoded only for a symbol that is asked for. */
+public final class SymbolTable {
+  public static final SymbolTable EMPTY = new SymbolTable(Bytes.EMPTY, Bytes.EMPTY);
+
+  static final int ENTRY_SIZE = 24;
+
+  private final Bytes entries;
+  private final Bytes names;
+
+  SymbolTable(Bytes entries, Bytes names) {
+    this.entries = entries;
+    this.names = names;
+  }
+
+  public int size() {
+    return (int) (entries.size() / ENTRY_SIZE);
+  }
+
+  public Symbol get(int index) {
+    long at = (long) index * ENTRY_SIZE;
+    long name = entries.u32(at);
+    return new Symbol(
+        name < names.size() ? names.cString(name) : "",
+        entries.i64(at + 8),
+        entries.i64(at + 16),
+        entries.u8(at + 4) & 0xf,
+        isDefined(index));
+  }
+
+  /** Finds a defined symbol by a linear search. */
+  public Optional<Symbol> find(String name) {
+    byte[] wanted = terminated(name);
+    for (int i = 0; i < size(); i++) {
+      if (defines(i, wanted)) {
+        return Optional.of(get(i));
+      }
+    }
+    return Optional.empty();
+  }
+
+  boolean defines(int index, byte[] terminatedName) {
+    return names.matches(entries.u32((long) index * ENTRY_SIZE), terminatedName)
+        && isDefined(index);
+  }
+
+  static byte[] terminated(String name) {
+    return (name + '\0').getBytes(StandardCharsets.UTF_8);
+  }
+
+  private boolean isDefined(int index) {
+    return entries.u16((long) index * ENTRY_SIZE + 6) != 0;
+  }
+}

@@ -1,0 +1,43 @@
+package dev.pydx.python;
+
+import dev.pydx.target.LoadedModule;
+import dev.pydx.target.NativeThread;
+import java.util.List;
+import java.util.Optional;
+
+/** One copy of CPython in a process. No method throws because target memory is bad. */
+public interface PythonRuntime {
+  /** Where a runtime is in its life. */
+  enum Phase {
+    /** Loaded and never started, or still starting. */
+    UNINITIALIZED,
+    RUNNING,
+    /** Finalisation has begun, and there is still an interpreter. */
+    FINALIZING,
+    /** It ran, and its interpreters are gone. */
+    FINALIZED,
+    UNKNOWN
+  }
+
+  /** The executable or library that holds it. */
+  LoadedModule module();
+
+  Optional<PythonVersion> version();
+
+  boolean freeThreaded();
+
+  /** If its threads cannot be read, one line that says why and what to do. */
+  Optional<String> unsupported();
+
+  /**
+   * Copies its state. This is the only method that must run while the target stands still, and it
+   * opens no file.
+   */
+  RuntimeState read(List<NativeThread> threads, boolean withLocals);
+
+  /** The source line of a frame, stripped: from its file, or from the target's linecache. */
+  Optional<String> sourceLine(PythonFrame frame);
+
+  /** The header of the object at an address, if one that looks sound is there. */
+  Optional<ObjectHeader> objectAt(long address);
+}

@@ -1,0 +1,8 @@
+/**
+ * CPython as seen in memory: finding runtimes, and reading their threads, frames and objects. Knows
+ * nothing of native stacks, and judges nothing.
+ */
+@NullMarked
+package dev.pydx.python;
+
+import org.jspecify.annotations.NullMarked;

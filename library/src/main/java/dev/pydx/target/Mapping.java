@@ -1,0 +1,27 @@
+package dev.pydx.target;
+
+/**
+ * A range of the address space.
+ *
+ * @param path the mapped file as the target names it, without the kernel's "(deleted)"; a name in
+ *     brackets such as {@code [vdso]}; or empty for anonymous memory
+ * @param offset where in the file the range starts
+ */
+public record Mapping(
+    long start,
+    long end,
+    boolean readable,
+    boolean writable,
+    boolean executable,
+    String path,
+    long offset,
+    boolean deleted) {
+
+  public boolean contains(long address) {
+    return Long.compareUnsigned(address - start, end - start) < 0;
+  }
+
+  public boolean isFile() {
+    return path.startsWith("/");
+  }
+}

@@ -1,0 +1,16 @@
+package dev.pydx.target;
+
+import java.util.List;
+
+/**
+ * Which process a target is.
+ *
+ * @param source the pid or file as the user gave it
+ * @param pid 0 if unknown, and so is {@code parentPid}
+ */
+public record ProcessInfo(Kind kind, String source, int pid, int parentPid, List<String> command) {
+  public enum Kind {
+    LIVE,
+    CORE
+  }
+}

@@ -1,0 +1,25 @@
+package dev.pydx.target;
+
+import dev.pydx.binary.Bytes;
+
+/**
+ * The parts of a Linux {@code siginfo_t} that explain a signal.
+ *
+ * @param code {@code si_code}: positive if the kernel raised the signal, else a process sent it
+ * @param address {@code si_addr}, if the kernel raised the signal
+ * @param sender {@code si_pid}, if a process sent it
+ */
+public record SignalInfo(int number, int code, long address, int sender) {
+  public static final int SIZE = 128;
+
+  public static SignalInfo read(Bytes siginfo) {
+    int code = siginfo.i32(8);
+    return code > 0
+        ? new SignalInfo(siginfo.i32(0), code, siginfo.i64(16), 0)
+        : new SignalInfo(siginfo.i32(0), code, 0, siginfo.i32(16));
+  }
+
+  public boolean raisedByKernel() {
+    return code > 0;
+  }
+}

@@ -1,0 +1,42 @@
+package dev.pydx.target;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** A process to read, live or dumped. One thread uses a target at a time. */
+public interface Target extends AutoCloseable {
+  /** What a snapshot must hold of each thread. */
+  enum Detail {
+    /** Its identity and system call; registers only where they come at no cost to the target. */
+    THREADS,
+    /** Also its registers and stack memory, for unwinding. */
+    NATIVE_STACKS
+  }
+
+  ProcessInfo process();
+
+  Architecture architecture();
+
+  Memory memory();
+
+  AddressSpace addressSpace();
+
+  FileRoot files();
+
+  /** The signal that the process died of, or is about to. */
+  Optional<FatalSignal> fatalSignal();
+
+  /** What is missing from this target, as far as it has been read. */
+  List<Limitation> limitations();
+
+  /**
+   * Runs {@code reader} on the threads while the target stands still. Memory that it reads stays as
+   * it was for later reads. It holds up a live process, so it should copy and leave the analysis
+   * for later; and it may be run again if a thread moved, so it must have no side effects.
+   */
+  <T> T snapshot(Detail detail, Function<List<NativeThread>, T> reader);
+
+  @Override
+  void close();
+}

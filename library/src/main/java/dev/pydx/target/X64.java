@@ -1,0 +1,63 @@
+package dev.pydx.target;
+
+import dev.pydx.binary.Bytes;
+
+/** x86-64, numbered as in the System V psABI, figure 3.36. */
+public final class X64 implements Architecture {
+  public static final X64 INSTANCE = new X64();
+
+  public static final int RAX = 0;
+  public static final int RDX = 1;
+  public static final int RCX = 2;
+  public static final int RBX = 3;
+  public static final int RSI = 4;
+  public static final int RDI = 5;
+  public static final int RBP = 6;
+  public static final int RSP = 7;
+  public static final int R8 = 8;
+  public static final int RIP = 16;
+
+  /** The size of {@code user_regs_struct}. */
+  public static final int REGISTER_SET_SIZE = 27 * Long.BYTES;
+
+  /** For each DWARF register, its word in {@code user_regs_struct}. */
+  private static final int[] WORDS = {10, 12, 11, 5, 13, 14, 4, 19, 9, 8, 7, 6, 3, 2, 1, 0, 16};
+
+  private static final int FS_BASE_WORD = 21;
+
+  private X64() {}
+
+  @Override
+  public int registerCount() {
+    return WORDS.length;
+  }
+
+  @Override
+  public int programCounter() {
+    return RIP;
+  }
+
+  @Override
+  public int stackPointer() {
+    return RSP;
+  }
+
+  @Override
+  public int framePointer() {
+    return RBP;
+  }
+
+  @Override
+  public Registers registers(Bytes registerSet) {
+    long[] values = new long[WORDS.length];
+    for (int i = 0; i < values.length; i++) {
+      values[i] = registerSet.i64((long) WORDS[i] * Long.BYTES);
+    }
+    return Registers.of(this, values, -1);
+  }
+
+  @Override
+  public long threadPointer(Bytes registerSet) {
+    return registerSet.i64((long) FS_BASE_WORD * Long.BYTES);
+  }
+}

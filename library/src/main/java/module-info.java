@@ -1,0 +1,8 @@
+import org.jspecify.annotations.NullMarked;
+
+/** The pydx library. Whatever is exported must keep working for ever, so only the CLI sees it. */
+@NullMarked
+module dev.pydx {
+  requires static org.jspecify;
+  requires tools.jackson.core;
+}
