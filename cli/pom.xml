@@ -34,6 +34,7 @@
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/pydx.jar</outputFile>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <filters>
                 <filter>
                   <artifact>*:*</artifact>
