@@ -4,5 +4,7 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 module dev.pydx {
   requires static org.jspecify;
+  requires com.github.luben.zstd_jni;
+  requires org.tukaani.xz;
   requires tools.jackson.core;
 }

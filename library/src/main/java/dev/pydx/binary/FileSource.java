@@ -17,7 +17,12 @@ public final class FileSource implements ByteSource, Closeable {
   private final long size;
 
   public FileSource(Path path) throws IOException {
-    this.file = new RandomAccessFile(path.toFile(), "r");
+    this(new RandomAccessFile(path.toFile(), "r"));
+  }
+
+  /** Takes over a file that is already open. */
+  public FileSource(RandomAccessFile file) throws IOException {
+    this.file = file;
     this.size = file.length();
   }
 

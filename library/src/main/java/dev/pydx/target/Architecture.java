@@ -1,6 +1,7 @@
 package dev.pydx.target;
 
 import dev.pydx.binary.Bytes;
+import java.util.Optional;
 
 /** What pydx must know of a CPU. Register numbers are those of its DWARF ABI. */
 public interface Architecture {
@@ -17,4 +18,7 @@ public interface Architecture {
 
   /** The thread pointer in the kernel's register set. It is also the thread's {@code pthread_t}. */
   long threadPointer(Bytes registerSet);
+
+  /** The system call that the kernel's register set shows a thread to be in. */
+  Optional<SystemCall> systemCall(Bytes registerSet);
 }

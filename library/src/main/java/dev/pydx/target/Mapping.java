@@ -16,6 +16,8 @@ public record Mapping(
     String path,
     long offset,
     boolean deleted) {
+  /** The path of the library that the kernel maps into every process. */
+  public static final String VDSO = "[vdso]";
 
   public boolean contains(long address) {
     return Long.compareUnsigned(address - start, end - start) < 0;

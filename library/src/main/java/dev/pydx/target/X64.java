@@ -1,6 +1,9 @@
 package dev.pydx.target;
 
 import dev.pydx.binary.Bytes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 
 /** x86-64, numbered as in the System V psABI, figure 3.36. */
 public final class X64 implements Architecture {
@@ -24,6 +27,10 @@ public final class X64 implements Architecture {
   private static final int[] WORDS = {10, 12, 11, 5, 13, 14, 4, 19, 9, 8, 7, 6, 3, 2, 1, 0, 16};
 
   private static final int FS_BASE_WORD = 21;
+  private static final int ORIG_RAX_WORD = 15;
+
+  /** The words of rdi, rsi, rdx, r10, r8 and r9. */
+  private static final int[] SYSTEM_CALL_WORDS = {14, 13, 12, 7, 9, 8};
 
   private X64() {}
 
@@ -59,5 +66,19 @@ public final class X64 implements Architecture {
   @Override
   public long threadPointer(Bytes registerSet) {
     return registerSet.i64((long) FS_BASE_WORD * Long.BYTES);
+  }
+
+  @Override
+  public Optional<SystemCall> systemCall(Bytes registerSet) {
+    // A thread that entered the kernel by a fault or an interrupt has a negative number.
+    long number = registerSet.i64((long) ORIG_RAX_WORD * Long.BYTES);
+    if (number < 0) {
+      return Optional.empty();
+    }
+    List<Long> arguments = new ArrayList<>();
+    for (int word : SYSTEM_CALL_WORDS) {
+      arguments.add(registerSet.i64((long) word * Long.BYTES));
+    }
+    return Optional.of(new SystemCall(number, List.copyOf(arguments)));
   }
 }

@@ -18,13 +18,27 @@ public final class ElfFile {
   public static final int TYPE_SHARED = 3;
   public static final int TYPE_CORE = 4;
   public static final int MACHINE_X86_64 = 62;
+  public static final int HEADER_SIZE = 64;
 
   private static final byte[] MAGIC = {0x7f, 'E', 'L', 'F'};
-  private static final int HEADER_SIZE = 64;
   private static final int CLASS_64 = 2;
   private static final int LITTLE_ENDIAN = 1;
   private static final int EXTENDED_NUMBER = 0xffff;
   private static final int NT_GNU_BUILD_ID = 3;
+  private static final int PAGE_SIZE = 4096;
+  private static final int MAX_HEADERS = 1 << 21;
+  private static final int MAX_DYNAMIC_SIZE = 64 * 1024;
+
+  private static final int E_TYPE = 16;
+  private static final int E_MACHINE = 18;
+  private static final int E_PHOFF = 32;
+  private static final int E_SHOFF = 40;
+  private static final int E_PHNUM = 56;
+  private static final int E_SHNUM = 60;
+  private static final int E_SHSTRNDX = 62;
+  private static final int SH_SIZE = 32;
+  private static final int SH_LINK = 40;
+  private static final int SH_INFO = 44;
 
   private final ByteSource source;
   private final long appliedBias;
@@ -33,17 +47,26 @@ public final class ElfFile {
   private @Nullable List<Section> sections;
   private @Nullable DynamicSection dynamic;
 
-  private ElfFile(ByteSource source, long appliedBias) {
+  private ElfFile(ByteSource source) {
     this.source = source;
-    this.appliedBias = appliedBias;
-    if (!hasMagic(source)) {
+    this.appliedBias = 0;
+    this.header = source.slice(0, HEADER_SIZE);
+    if (!header.matches(0, MAGIC)) {
       throw new FormatException("not an ELF file");
     }
-    this.header = source.slice(0, HEADER_SIZE);
     if (header.u8(4) != CLASS_64 || header.u8(5) != LITTLE_ENDIAN) {
       throw new FormatException("a 32-bit or big-endian ELF file");
     }
     this.segments = readSegments();
+  }
+
+  private ElfFile(ByteSource source, List<Segment> segments, long appliedBias) {
+    this.source = source;
+    this.appliedBias = appliedBias;
+    Bytes stored = sliceOrEmpty(0, HEADER_SIZE);
+    this.header = stored.matches(0, MAGIC) ? stored : Bytes.of(new byte[HEADER_SIZE]);
+    this.segments = List.copyOf(segments);
+    this.sections = List.of();
   }
 
   /**
@@ -52,14 +75,15 @@ public final class ElfFile {
    * @throws FormatException if it is no 64-bit little-endian ELF file with whole program headers
    */
   public static ElfFile open(ByteSource source) {
-    return new ElfFile(source, 0);
+    return new ElfFile(source);
   }
 
-  /** Opens the image of a file that the loader has mapped, and relocated by {@code bias}. */
-  public static ElfFile openLoaded(ByteSource source, long bias) {
-    ElfFile image = new ElfFile(source, bias);
-    image.sections = List.of();
-    return image;
+  /**
+   * The image of a file that the loader has mapped, and relocated by {@code bias}. If its header
+   * cannot be read, its type and machine are 0.
+   */
+  public static ElfFile loaded(ByteSource source, List<Segment> segments, long bias) {
+    return new ElfFile(source, segments, bias);
   }
 
   public static boolean hasMagic(ByteSource source) {
@@ -71,11 +95,11 @@ public final class ElfFile {
   }
 
   public int type() {
-    return header.u16(16);
+    return header.u16(E_TYPE);
   }
 
   public int machine() {
-    return header.u16(18);
+    return header.u16(E_MACHINE);
   }
 
   public List<Segment> segments() {
@@ -89,6 +113,59 @@ public final class ElfFile {
       }
     }
     return Optional.empty();
+  }
+
+  /** The loadable segment that is mapped on the page of a link-time address. */
+  public Optional<Segment> loadOnPage(long address) {
+    // Where two share a page, the loader maps the later one over the earlier.
+    for (int i = segments.size() - 1; i >= 0; i--) {
+      Segment load = segments.get(i);
+      if (load.type() == Segment.LOAD
+          && address >= (load.address() & -PAGE_SIZE)
+          && (address & -PAGE_SIZE) < load.address() + load.memorySize()) {
+        return Optional.of(load);
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** Whether the file is long enough for all that the loader maps of it. */
+  public boolean holdsAllSegments() {
+    for (Segment load : loads()) {
+      if (load.fileSize() > 0 && load.offset() > source.size() - load.fileSize()) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Whether the loader would map the same ranges of both files to the same places. */
+  public boolean loadsLike(ElfFile other) {
+    List<Segment> mine = loads();
+    List<Segment> theirs = other.loads();
+    boolean same = mine.size() == theirs.size();
+    for (int i = 0; same && i < mine.size(); i++) {
+      Segment a = mine.get(i);
+      Segment b = theirs.get(i);
+      same = a.address() == b.address() && a.offset() == b.offset() && a.fileSize() == b.fileSize();
+    }
+    return same;
+  }
+
+  public List<Segment> loads() {
+    List<Segment> loads = new ArrayList<>();
+    for (Segment segment : segments) {
+      if (segment.type() == Segment.LOAD) {
+        loads.add(segment);
+      }
+    }
+    return loads;
+  }
+
+  /** Where the header says that the section headers end, or 0 if there are none. */
+  public long sectionTableEnd() {
+    long start = header.i64(E_SHOFF);
+    return start <= 0 ? 0 : start + (long) header.u16(E_SHNUM) * Section.HEADER_SIZE;
   }
 
   public List<Section> sections() {
@@ -136,7 +213,7 @@ public final class ElfFile {
   public List<Note> notes() {
     List<Note> notes = new ArrayList<>();
     for (Segment segment : segments) {
-      if (segment.type() == Segment.NOTE) {
+      if (segment.type() == Segment.NOTE && notes.size() < Note.MAX_COUNT) {
         long present = Math.min(segment.fileSize(), source.size() - segment.offset());
         notes.addAll(Note.readAll(sliceOrEmpty(segment.offset(), present), segment.align()));
       }
@@ -158,7 +235,9 @@ public final class ElfFile {
     if (dynamic == null) {
       Segment segment = segment(Segment.DYNAMIC).orElse(null);
       Bytes entries =
-          segment == null ? Bytes.EMPTY : sliceOrEmpty(segment.offset(), segment.fileSize());
+          segment == null
+              ? Bytes.EMPTY
+              : sliceOrEmpty(segment.offset(), Math.min(segment.fileSize(), MAX_DYNAMIC_SIZE));
       dynamic = new DynamicSection(this, entries, appliedBias);
     }
     return dynamic;
@@ -176,11 +255,11 @@ public final class ElfFile {
   }
 
   private List<Segment> readSegments() {
-    long count = header.u16(56);
+    long count = header.u16(E_PHNUM);
     if (count == EXTENDED_NUMBER) {
-      count = firstSectionHeader().u32(44);
+      count = extendedSegmentCount();
     }
-    Bytes table = source.slice(header.i64(32), count * Segment.HEADER_SIZE);
+    Bytes table = headerTable(E_PHOFF, count, Segment.HEADER_SIZE);
     List<Segment> all = new ArrayList<>();
     for (long at = 0; at < table.size(); at += Segment.HEADER_SIZE) {
       all.add(Segment.read(table, at));
@@ -188,14 +267,38 @@ public final class ElfFile {
     return List.copyOf(all);
   }
 
+  /**
+   * The count is in the first section header, which is at the end of a core. If that is lost, the
+   * table reaches up to the contents of the first note or load.
+   */
+  private long extendedSegmentCount() {
+    if (header.i64(E_SHOFF) <= source.size() - Section.HEADER_SIZE) {
+      return firstSectionHeader().u32(SH_INFO);
+    }
+    Bytes table = headerTable(E_PHOFF, 2, Segment.HEADER_SIZE);
+    long contents =
+        Math.min(
+            Segment.read(table, 0).offset(), Segment.read(table, Segment.HEADER_SIZE).offset());
+    return (contents - header.i64(E_PHOFF)) / Segment.HEADER_SIZE;
+  }
+
+  private Bytes headerTable(int offsetField, long count, int entrySize) {
+    if (count < 0 || count > MAX_HEADERS) {
+      throw new FormatException("a table of " + count + " headers is too large");
+    }
+    return source.slice(header.i64(offsetField), count * entrySize);
+  }
+
   private List<Section> readSections() {
-    if (header.i64(40) == 0) {
+    if (header.i64(E_SHOFF) == 0) {
       return List.of();
     }
-    long count = header.u16(60) != 0 ? header.u16(60) : firstSectionHeader().u32(32);
+    long count = header.u16(E_SHNUM) != 0 ? header.u16(E_SHNUM) : firstSectionHeader().u32(SH_SIZE);
     long namesIndex =
-        header.u16(62) != EXTENDED_NUMBER ? header.u16(62) : firstSectionHeader().u32(40);
-    Bytes table = source.slice(header.i64(40), count * Section.HEADER_SIZE);
+        header.u16(E_SHSTRNDX) != EXTENDED_NUMBER
+            ? header.u16(E_SHSTRNDX)
+            : firstSectionHeader().u32(SH_LINK);
+    Bytes table = headerTable(E_SHOFF, count, Section.HEADER_SIZE);
     Bytes names = data(Section.read(table, namesIndex * Section.HEADER_SIZE, Bytes.EMPTY));
     List<Section> all = new ArrayList<>();
     for (long at = 0; at < table.size(); at += Section.HEADER_SIZE) {
@@ -206,7 +309,7 @@ public final class ElfFile {
 
   /** Holds the counts that overflow the ELF header (System V gABI, "Sections"). */
   private Bytes firstSectionHeader() {
-    return source.slice(header.i64(40), Section.HEADER_SIZE);
+    return source.slice(header.i64(E_SHOFF), Section.HEADER_SIZE);
   }
 
   private Bytes sliceOrEmpty(long offset, long length) {

@@ -7,6 +7,7 @@ public record Section(
     String name, int type, long flags, long address, long offset, long size, int link) {
   public static final int SYMTAB = 2;
   public static final int NOBITS = 8;
+  public static final int DYNSYM = 11;
 
   static final int HEADER_SIZE = 64;
 

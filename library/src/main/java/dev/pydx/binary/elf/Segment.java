@@ -10,8 +10,13 @@ public record Segment(
   public static final int NOTE = 4;
   public static final int TLS = 7;
   public static final int GNU_EH_FRAME = 0x6474e550;
+  public static final int GNU_RELRO = 0x6474e552;
 
   static final int HEADER_SIZE = 56;
+
+  private static final int PF_X = 1;
+  private static final int PF_W = 2;
+  private static final int PF_R = 4;
 
   static Segment read(Bytes table, long at) {
     return new Segment(
@@ -24,15 +29,20 @@ public record Segment(
         table.i64(at + 48));
   }
 
+  /** The flags of a readable segment. */
+  public static int flags(boolean writable, boolean executable) {
+    return PF_R | (writable ? PF_W : 0) | (executable ? PF_X : 0);
+  }
+
   public boolean executable() {
-    return (flags & 1) != 0;
+    return (flags & PF_X) != 0;
   }
 
   public boolean writable() {
-    return (flags & 2) != 0;
+    return (flags & PF_W) != 0;
   }
 
   public boolean readable() {
-    return (flags & 4) != 0;
+    return (flags & PF_R) != 0;
   }
 }

@@ -1,0 +1,113 @@
+package dev.pydx.target.core;
+
+import dev.pydx.binary.Bytes;
+import dev.pydx.binary.FileSource;
+import dev.pydx.binary.FormatException;
+import dev.pydx.binary.compress.Compression;
+import dev.pydx.target.UnreadableTargetException;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PushbackInputStream;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.FileTime;
+import java.util.Optional;
+
+/**
+ * The plain bytes of a core, from a file, a pipe or a compressed stream.
+ *
+ * @param name what messages call it
+ * @param written when the core was written at the latest, if it came as a file
+ * @param brokenStream the format of the compressed stream, if that was cut short or damaged
+ */
+record CoreInput(
+    String name, FileSource file, Optional<FileTime> written, Optional<Compression> brokenStream) {
+  private static final int HEAD_SIZE = 512;
+
+  /** Opens a path, or standard input for "-", and checks that it starts as a core does. */
+  static CoreInput open(String source) {
+    String name = source.equals("-") ? "standard input" : source;
+    try {
+      if (source.equals("-")) {
+        Path redirected = Path.of("/dev/stdin");
+        return Files.isRegularFile(redirected) && Files.isReadable(redirected)
+            ? ofPath(name, redirected)
+            : ofStream(name, System.in, Optional.empty());
+      }
+      return ofPath(name, Path.of(source));
+    } catch (NoSuchFileException | InvalidPathException e) {
+      throw new UnreadableTargetException(name + " does not exist; check the path", e);
+    } catch (AccessDeniedException e) {
+      throw new UnreadableTargetException(
+          name + " may not be read: permission denied; run pydx as its owner or with sudo", e);
+    } catch (IOException | FormatException e) {
+      throw new UnreadableTargetException(
+          name + " cannot be read (" + e.getMessage() + "); check the path and the disk", e);
+    }
+  }
+
+  private static CoreInput ofPath(String name, Path path) throws IOException {
+    BasicFileAttributes attributes = Files.readAttributes(path, BasicFileAttributes.class);
+    if (attributes.isDirectory()) {
+      throw new UnreadableTargetException(name + " is a folder; name the core file in it");
+    }
+    if (!Files.isReadable(path)) {
+      throw new AccessDeniedException(name);
+    }
+    Optional<FileTime> written = Optional.empty();
+    if (attributes.isRegularFile()) {
+      written = Optional.of(attributes.lastModifiedTime());
+      Bytes head;
+      try (InputStream in = new FileInputStream(path.toFile())) {
+        head = head(in);
+      }
+      if (Compression.of(head).isEmpty()) {
+        CoreSignature.require(name, head);
+        return new CoreInput(name, new FileSource(path), written, Optional.empty());
+      }
+    }
+    try (InputStream in = new FileInputStream(path.toFile())) {
+      return ofStream(name, in, written);
+    }
+  }
+
+  private static CoreInput ofStream(String name, InputStream in, Optional<FileTime> written)
+      throws IOException {
+    Bytes head = head(in);
+    Optional<Compression> compression = Compression.of(head);
+    if (compression.isEmpty()) {
+      CoreSignature.require(name, head);
+      return new CoreInput(name, Spool.copy(name, head, in).file(), written, Optional.empty());
+    }
+    PushbackInputStream whole = new PushbackInputStream(in, HEAD_SIZE);
+    whole.unread(head.toArray());
+    String format = compression.get().label();
+    try (InputStream plain = compression.get().open(whole)) {
+      Bytes plainHead = head(plain);
+      CoreSignature.require("the " + format + " stream in " + name, plainHead);
+      Spool.Copy copy = Spool.copy(name, plainHead, plain);
+      return new CoreInput(
+          name, copy.file(), written, copy.whole() ? Optional.empty() : compression);
+    } catch (IOException e) {
+      String cause = e.getMessage() == null ? "cut short" : e.getMessage();
+      throw new UnreadableTargetException(
+          name
+              + " cannot be decompressed ("
+              + cause
+              + "); copy it again, or try `"
+              + format
+              + " -d` on it",
+          e);
+    }
+  }
+
+  private static Bytes head(InputStream in) throws IOException {
+    byte[] head = new byte[HEAD_SIZE];
+    return Bytes.of(head).slice(0, in.readNBytes(head, 0, HEAD_SIZE));
+  }
+}
