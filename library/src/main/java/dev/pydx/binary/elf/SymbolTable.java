@@ -23,14 +23,30 @@ public final class SymbolTable {
   }
 
   public Symbol get(int index) {
-    long at = (long) index * ENTRY_SIZE;
-    long name = entries.u32(at);
+    long name = entries.u32((long) index * ENTRY_SIZE);
     return new Symbol(
         name < names.size() ? names.cString(name) : "",
-        entries.i64(at + 8),
-        entries.i64(at + 16),
-        entries.u8(at + 4) & 0xf,
+        address(index),
+        extent(index),
+        type(index),
         isDefined(index));
+  }
+
+  public long address(int index) {
+    return entries.i64((long) index * ENTRY_SIZE + 8);
+  }
+
+  /** The size of what the symbol names; 0 if unknown. */
+  public long extent(int index) {
+    return entries.i64((long) index * ENTRY_SIZE + 16);
+  }
+
+  public int type(int index) {
+    return entries.u8((long) index * ENTRY_SIZE + 4) & 0xf;
+  }
+
+  public int binding(int index) {
+    return entries.u8((long) index * ENTRY_SIZE + 4) >> 4;
   }
 
   /** Finds a defined symbol by a linear search. */
@@ -53,7 +69,7 @@ public final class SymbolTable {
     return (name + '\0').getBytes(StandardCharsets.UTF_8);
   }
 
-  private boolean isDefined(int index) {
+  public boolean isDefined(int index) {
     return entries.u16((long) index * ENTRY_SIZE + 6) != 0;
   }
 }

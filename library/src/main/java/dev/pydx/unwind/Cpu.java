@@ -1,0 +1,67 @@
+package dev.pydx.unwind;
+
+import dev.pydx.target.Architecture;
+import dev.pydx.target.Memory;
+import dev.pydx.target.X64;
+import java.util.OptionalLong;
+
+/** What unwinding must know of a CPU and its calling convention, beyond the unwind tables. */
+interface Cpu {
+  /** What comes just before a supposed return address. */
+  enum Call {
+    /** No call instruction, so the address is no return address. */
+    NONE,
+    /** A call. */
+    PRESENT,
+    /** The code cannot be read, as in a core without its binaries. */
+    UNKNOWN
+  }
+
+  static Cpu of(Architecture architecture, Memory memory, Code code) {
+    if (architecture instanceof X64) {
+      return new X64Cpu(memory, code);
+    }
+    throw new IllegalArgumentException("no unwinder for " + architecture);
+  }
+
+  /** Bit n is set if a function must preserve register n. */
+  long calleeSaved();
+
+  /** Whether the convention lets a caller's stack pointer have this value at a call. */
+  boolean isCallAligned(long sp);
+
+  /** Whether compilers would start a function at this address. */
+  boolean isFunctionAligned(long address);
+
+  Call callBefore(long returnAddress);
+
+  /** Where the call before a return address went, through any stubs, if the code alone says so. */
+  OptionalLong callTarget(long returnAddress);
+
+  /** The word that a linker's stub at this address jumps through. */
+  OptionalLong stubSlot(long address);
+
+  /** The start of the stub that holds {@code address}, in a section of stubs. */
+  long stubStart(String section, long sectionStart, long address);
+
+  /** Whether the code at {@code pc} returns from a signal handler to the kernel. */
+  boolean isSignalTrampoline(long pc);
+
+  /** Whether what lies at {@code sp} has the shape of the context that the kernel saves. */
+  boolean isSignalContext(long sp);
+
+  /** The frame that was interrupted, from the context at {@code sp}. */
+  Frame interruptedFrame(long sp);
+
+  /** The caller of a frame whose stack pointer and registers are still as the call left them. */
+  Frame callerAtEntry(Frame frame, NativeFrame.Trust trust);
+
+  /** The caller whose return address is stored at {@code slot}. Only its pc and sp are known. */
+  Frame callerAtSlot(long slot, NativeFrame.Trust trust);
+
+  /** Where the return address is, in a frame with this frame pointer. */
+  long returnSlot(long framePointer);
+
+  /** The frame pointer of a frame whose return address is at {@code slot}. */
+  long framePointer(long slot);
+}

@@ -1,0 +1,53 @@
+package dev.pydx.unwind;
+
+/** Turns the names that linkers see into those that programmers wrote. */
+final class SymbolNames {
+  /** What GCC and LLVM put after a dot to name a clone or a part of a function. */
+  private static final String[] CLONE_KINDS = {
+    "cold", "part", "isra", "constprop", "lto_priv", "localalias", "llvm", "__uniq", "specialized"
+  };
+
+  /** glibc calls its own exported functions through hidden aliases with this prefix. */
+  private static final String GLIBC_INTERNAL = "__GI_";
+
+  private SymbolNames() {}
+
+  /** The name without a version, a clone's suffix or glibc's internal prefix; still mangled. */
+  static String plain(String symbol) {
+    int version = symbol.indexOf('@');
+    String name = version > 0 ? symbol.substring(0, version) : symbol;
+    for (int dot = name.indexOf('.', 1); dot > 0; dot = name.indexOf('.', dot + 1)) {
+      if (isSuffix(name, dot + 1)) {
+        name = name.substring(0, dot);
+        break;
+      }
+    }
+    return name.startsWith(GLIBC_INTERNAL) ? name.substring(GLIBC_INTERNAL.length()) : name;
+  }
+
+  /** A number alone marks a static variable of a function, or a nested function. */
+  private static boolean isSuffix(String name, int start) {
+    int dot = name.indexOf('.', start);
+    String word = name.substring(start, dot < 0 ? name.length() : dot);
+    for (String kind : CLONE_KINDS) {
+      if (kind.equals(word)) {
+        return true;
+      }
+    }
+    for (int i = 0; i < word.length(); i++) {
+      if (!Character.isDigit(word.charAt(i))) {
+        return false;
+      }
+    }
+    return !word.isEmpty();
+  }
+
+  /** Libraries mark their internal aliases with leading underscores. */
+  static int leadingUnderscores(String name) {
+    int count = 0;
+    while (count < name.length() && name.charAt(count) == '_') {
+      count++;
+    }
+    return count;
+  }
+}
