@@ -44,12 +44,23 @@ final class DebugFiles implements AutoCloseable {
   private final FileRoot root;
   private final List<Path> folders;
   private final Map<LoadedModule, Optional<DebugFile>> found = new HashMap<>();
+  private final Map<LoadedModule, DebugFile> own = new HashMap<>();
   private final List<FileSource> open = new ArrayList<>();
   private final Set<String> problems = new LinkedHashSet<>();
 
   DebugFiles(FileRoot root, List<Path> folders) {
     this.root = root;
     this.folders = List.copyOf(folders);
+  }
+
+  /** The module's own file. */
+  DebugFile own(LoadedModule module) {
+    DebugFile file = own.get(module);
+    if (file == null) {
+      file = new DebugFile(module.path(), true, module.elf());
+      own.put(module, file);
+    }
+    return file;
   }
 
   /** The file that holds what was stripped from a module. */

@@ -25,22 +25,21 @@ final class ModuleSymbols {
   private final List<SymbolIndex> code = new ArrayList<>();
   private final List<SymbolIndex> data = new ArrayList<>();
 
-  ModuleSymbols(
-      LoadedModule module, DebugFile own, DebugFiles files, Cpu cpu, UnwindTables unwind) {
+  ModuleSymbols(LoadedModule module, DebugFiles files, Cpu cpu, UnwindTables unwind) {
     this.module = module;
     this.cpu = cpu;
     this.unwindTables = unwind;
-    this.tables = List.of(fullTable(module, own, files), module.elf().dynamic().symbols());
+    this.tables = List.of(fullTable(module, files), module.elf().dynamic().symbols());
   }
 
-  private static SymbolTable fullTable(LoadedModule module, DebugFile own, DebugFiles files) {
+  private static SymbolTable fullTable(LoadedModule module, DebugFiles files) {
     SymbolTable table = module.elf().symbolTable();
     if (table.size() == 0) {
       Optional<DebugFile> separate = files.separate(module);
       table = separate.isPresent() ? separate.get().elf().symbolTable() : table;
     }
     if (table.size() == 0) {
-      Optional<ElfFile> embedded = own.sections().embeddedSymbols();
+      Optional<ElfFile> embedded = files.own(module).sections().embeddedSymbols();
       table = embedded.isPresent() ? embedded.get().symbolTable() : table;
     }
     return table;
@@ -88,7 +87,7 @@ final class ModuleSymbols {
     if (slot.isPresent()) {
       for (DynamicSection.Slot candidate : module.elf().dynamic().slots()) {
         if (candidate.address() + module.bias() == slot.getAsLong()) {
-          return List.of(candidate.symbol().name() + Symbolizer.STUB_SUFFIX);
+          return List.of(candidate.symbol().name() + SymbolNames.STUB_SUFFIX);
         }
       }
     }

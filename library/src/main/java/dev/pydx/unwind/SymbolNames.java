@@ -1,7 +1,12 @@
 package dev.pydx.unwind;
 
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** Turns the names that linkers see into those that programmers wrote. */
 final class SymbolNames {
+  static final String STUB_SUFFIX = "@plt";
+
   /** What GCC and LLVM put after a dot to name a clone or a part of a function. */
   private static final String[] CLONE_KINDS = {
     "cold", "part", "isra", "constprop", "lto_priv", "localalias", "llvm", "__uniq", "specialized"
@@ -10,7 +15,37 @@ final class SymbolNames {
   /** glibc calls its own exported functions through hidden aliases with this prefix. */
   private static final String GLIBC_INTERNAL = "__GI_";
 
+  /** Marks Rust's own mangling, which is not decoded. */
+  private static final String RUST_PREFIX = "_R";
+
   private SymbolNames() {}
+
+  /** A function's qualified name, without its parameters. */
+  static String ofFunction(String plain) {
+    if (plain.endsWith(STUB_SUFFIX)) {
+      return ofFunction(plain(plain)) + STUB_SUFFIX;
+    }
+    return plain;
+  }
+
+  static String ofVariable(String plain) {
+    return plain;
+  }
+
+  /**
+   * Picks a function's name from its symbols, the most public first, and its name in DWARF. That
+   * one belongs to the lines where the linker has folded identical functions into one, but in a
+   * library it is often an internal alias.
+   */
+  static @Nullable String choose(List<String> symbols, @Nullable String described) {
+    if (symbols.isEmpty() || described == null) {
+      return symbols.isEmpty() ? described : symbols.getFirst();
+    }
+    String best = symbols.getFirst();
+    boolean asPublic =
+        symbols.contains(described) && leadingUnderscores(described) <= leadingUnderscores(best);
+    return asPublic || best.startsWith(RUST_PREFIX) ? described : best;
+  }
 
   /** The name without a version, a clone's suffix or glibc's internal prefix; still mangled. */
   static String plain(String symbol) {

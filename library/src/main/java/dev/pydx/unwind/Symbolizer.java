@@ -1,18 +1,24 @@
 package dev.pydx.unwind;
 
+import dev.pydx.binary.dwarf.DebugInfo.Place;
 import dev.pydx.target.Limitation;
 import dev.pydx.target.LoadedModule;
 import dev.pydx.target.Target;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Names the code and data of a target. It reads no more of a module than a question needs. */
 public final class Symbolizer implements AutoCloseable {
   static final String TOPIC = "symbols";
-  static final String STUB_SUFFIX = "@plt";
+
+  private static final List<CodeLocation> UNKNOWN =
+      List.of(new CodeLocation(Optional.empty(), Optional.empty(), 0, false));
 
   private final Target target;
   private final Code code;
@@ -20,6 +26,9 @@ public final class Symbolizer implements AutoCloseable {
   private final DebugFiles debugFiles;
   private final UnwindTables unwindTables;
   private final Map<LoadedModule, ModuleSymbols> symbols = new HashMap<>();
+  private final Map<LoadedModule, ModuleLines> lines = new LinkedHashMap<>();
+  private final Map<Long, Optional<String>> names = new HashMap<>();
+  private final Map<Long, List<CodeLocation>> locations = new HashMap<>();
 
   /** {@code symbolFolders} are searched for debug files before the target's own root is. */
   public Symbolizer(Target target, List<Path> symbolFolders) {
@@ -30,42 +39,102 @@ public final class Symbolizer implements AutoCloseable {
     this.unwindTables = new UnwindTables(debugFiles);
   }
 
-  /** The inlined calls at an address, innermost first, and last the function that holds them. */
+  /**
+   * The inlined calls at an address, innermost first, and last the function that holds them. It is
+   * never empty. For a frame, ask with its {@link NativeFrame#lookupAddress}.
+   */
   public List<CodeLocation> locate(long address) {
-    return List.of(new CodeLocation(symbolName(address), Optional.empty(), 0, false));
+    List<CodeLocation> found = locations.get(address);
+    if (found == null) {
+      LoadedModule module = moduleWithCode(address);
+      found = module == null ? UNKNOWN : locate(module, address);
+      locations.put(address, found);
+    }
+    return found;
   }
 
   /** The function at an address, by the symbol tables alone. */
   public Optional<String> symbolName(long address) {
-    LoadedModule module = target.addressSpace().moduleAt(address).orElse(null);
-    return module == null || !code.contains(address)
-        ? Optional.empty()
-        : symbols(module).function(address).stream().findFirst();
+    Optional<String> name = names.get(address);
+    if (name == null) {
+      LoadedModule module = moduleWithCode(address);
+      name = module == null ? Optional.empty() : first(symbols(module).function(address));
+      names.put(address, name);
+    }
+    return name;
   }
 
   /** The global or static variable that holds an address. */
   public Optional<String> dataSymbolName(long address) {
     LoadedModule module = target.addressSpace().moduleAt(address).orElse(null);
-    return module == null
+    List<String> aliases = module == null ? List.of() : symbols(module).variable(address);
+    return aliases.isEmpty()
         ? Optional.empty()
-        : symbols(module).variable(address).stream().findFirst();
+        : Optional.of(SymbolNames.ofVariable(aliases.getFirst()));
   }
 
   /** The debug files that were refused or found damaged so far. */
   public List<Limitation> limitations() {
-    return debugFiles.limitations();
+    List<Limitation> limitations = new ArrayList<>(debugFiles.limitations());
+    for (ModuleLines module : lines.values()) {
+      Optional<String> file = module.damagedFile();
+      if (file.isPresent()) {
+        String reason = " has debug information that cannot be read, so some frames lack lines";
+        limitations.add(new Limitation(TOPIC, file.get() + reason + "; reinstall or rebuild it"));
+      }
+    }
+    return limitations;
   }
 
   UnwindTables unwindTables() {
     return unwindTables;
   }
 
+  private List<CodeLocation> locate(LoadedModule module, long address) {
+    List<Place> places = lines(module).locate(address);
+    if (places.isEmpty()) {
+      return List.of(new CodeLocation(symbolName(address), Optional.empty(), 0, false));
+    }
+    List<CodeLocation> found = new ArrayList<>();
+    for (Place place : places) {
+      boolean inlined = found.size() < places.size() - 1;
+      String name = place.function().isPresent() ? SymbolNames.plain(place.function().get()) : null;
+      if (!inlined) {
+        name = SymbolNames.choose(symbols(module).function(address), name);
+      }
+      Optional<String> function =
+          name == null ? Optional.empty() : Optional.of(SymbolNames.ofFunction(name));
+      found.add(new CodeLocation(function, place.file(), place.line(), inlined));
+    }
+    return List.copyOf(found);
+  }
+
+  private static Optional<String> first(List<String> aliases) {
+    return aliases.isEmpty()
+        ? Optional.empty()
+        : Optional.of(SymbolNames.ofFunction(aliases.getFirst()));
+  }
+
+  private @Nullable LoadedModule moduleWithCode(long address) {
+    return code.contains(address) ? target.addressSpace().moduleAt(address).orElse(null) : null;
+  }
+
   private ModuleSymbols symbols(LoadedModule module) {
-    return symbols.computeIfAbsent(
-        module,
-        key ->
-            new ModuleSymbols(
-                key, new DebugFile(key.path(), true, key.elf()), debugFiles, cpu, unwindTables));
+    ModuleSymbols found = symbols.get(module);
+    if (found == null) {
+      found = new ModuleSymbols(module, debugFiles, cpu, unwindTables);
+      symbols.put(module, found);
+    }
+    return found;
+  }
+
+  private ModuleLines lines(LoadedModule module) {
+    ModuleLines found = lines.get(module);
+    if (found == null) {
+      found = new ModuleLines(module, debugFiles);
+      lines.put(module, found);
+    }
+    return found;
   }
 
   @Override

@@ -69,6 +69,16 @@ public final class RangeIndex {
     return Arrays.copyOf(found, count);
   }
 
+  /** The highest number among all ranges that hold the address, or {@link #NONE}. */
+  long highest(long address) {
+    long highest = NONE;
+    for (int at = floor(address); at >= 0 && reach[at] > address; at--) {
+      int index = indexAt(at);
+      highest = address < ends[index] ? Math.max(highest, values[index]) : highest;
+    }
+    return highest;
+  }
+
   /** The last start of a range that is not above the address, or {@link #NONE}. */
   public long lastStart(long address) {
     int at = floor(address);
