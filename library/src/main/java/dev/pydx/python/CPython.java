@@ -1,0 +1,128 @@
+package dev.pydx.python;
+
+import dev.pydx.python.layout.Layout;
+import dev.pydx.python.layout.LayoutFile;
+import dev.pydx.target.LoadedModule;
+import dev.pydx.target.MemoryFault;
+import dev.pydx.target.NativeThread;
+import dev.pydx.target.Target;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
+
+/** A copy of CPython, read through the layout that fits it if there is one. */
+final class CPython implements PythonRuntime {
+  private final Target target;
+  private final Locator locator;
+  private final boolean hasData;
+  private final @Nullable Binding binding;
+  private @Nullable SourceLines sources;
+
+  CPython(Target target, Locator locator) {
+    this.target = target;
+    this.locator = locator;
+    List<Layout> candidates = candidates(locator);
+    this.hasData = !candidates.isEmpty();
+    this.binding = Binding.choose(target, locator, candidates).orElse(null);
+  }
+
+  /** Structs change freely until the first release candidate. */
+  private static List<Layout> candidates(Locator locator) {
+    PythonVersion version = locator.version().orElse(null);
+    if (version == null || version.suffix().startsWith("a") || version.suffix().startsWith("b")) {
+      return List.of();
+    }
+    return LayoutFile.candidates(
+        version.major(), version.minor(), version.micro(), locator.freeThreaded());
+  }
+
+  @Override
+  public LoadedModule module() {
+    return locator.module();
+  }
+
+  @Override
+  public Optional<PythonVersion> version() {
+    return locator.version();
+  }
+
+  @Override
+  public boolean freeThreaded() {
+    return locator.freeThreaded();
+  }
+
+  @Override
+  public Optional<String> unsupported() {
+    if (binding != null || !hasRun()) {
+      return Optional.empty();
+    }
+    PythonVersion version = version().orElse(null);
+    if (version == null) {
+      return Optional.of(
+          "the version of the Python in " + module().path() + " cannot be read; " + binaries());
+    }
+    String name = "Python " + version + (freeThreaded() ? " (free-threaded)" : "");
+    if (!hasData) {
+      return Optional.of(
+          version.atLeast(3, 6)
+              ? "this pydx has no layout for " + name + "; use a newer pydx, or a final release"
+              : name + " is too old; pydx reads 2.7, and 3.6 and later");
+    }
+    return Optional.of(
+        module().origin() == LoadedModule.Origin.MEMORY && locator.runtime() == 0
+            ? "no interpreter of " + name + " was found in " + module().path() + "; " + binaries()
+            : module().path()
+                + " does not have the layout of "
+                + name
+                + "; if it is a debug or patched build, use a regular one");
+  }
+
+  private static String binaries() {
+    return "if this is a dump, give its binaries with --sysroot";
+  }
+
+  /** Orders copies: 2 if it has an interpreter, 1 if it had one, and 0 if it never started. */
+  int rank() {
+    return binding != null && !binding.interpreters().isEmpty() ? 2 : hasRun() ? 1 : 0;
+  }
+
+  private boolean hasRun() {
+    try {
+      return TypeType.hasRun(target.memory(), locator.typeType(), freeThreaded());
+    } catch (MemoryFault e) {
+      return true;
+    }
+  }
+
+  @Override
+  public RuntimeState read(List<NativeThread> threads, boolean withLocals) {
+    if (binding != null) {
+      return new StateReader(target, binding, version().orElseThrow(), threads).read(withLocals);
+    }
+    boolean unused = !hasRun();
+    return new RuntimeState(
+        unused ? Phase.UNINITIALIZED : Phase.UNKNOWN,
+        List.of(),
+        unused,
+        OptionalInt.empty(),
+        !freeThreaded(),
+        unsupported());
+  }
+
+  @Override
+  public Optional<String> sourceLine(PythonFrame frame) {
+    if (binding == null) {
+      return Optional.empty();
+    }
+    if (sources == null) {
+      sources = new SourceLines(target.files(), new Linecache(binding));
+    }
+    return sources.lineOf(frame);
+  }
+
+  @Override
+  public Optional<ObjectHeader> objectAt(long address) {
+    return binding == null ? Optional.empty() : ObjectHeaders.read(binding.objects(), address);
+  }
+}

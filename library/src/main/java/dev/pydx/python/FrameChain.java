@@ -1,0 +1,76 @@
+package dev.pydx.python;
+
+import dev.pydx.python.Frames.Frame;
+import dev.pydx.target.WalkEnd;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/** The frames of one thread as a walk finds them, innermost first, and how the walk ended. */
+final class FrameChain {
+  static final int MAX_FRAMES = 100_000;
+
+  private static final class Link {
+    final Frame frame;
+    boolean entry;
+    long anchor;
+
+    Link(Frame frame) {
+      this.frame = frame;
+    }
+  }
+
+  private final List<Link> links = new ArrayList<>();
+  private WalkEnd end = WalkEnd.COMPLETE;
+
+  void add(Frame frame) {
+    links.add(new Link(frame));
+  }
+
+  /** Ends a native call of the evaluation loop. One that has no frame to show leaves no trace. */
+  void endNativeCall(long anchor) {
+    if (!links.isEmpty() && !links.getLast().entry) {
+      links.getLast().entry = true;
+      links.getLast().anchor = anchor;
+    }
+  }
+
+  void anchor(int index, long anchor) {
+    links.get(index).anchor = anchor;
+  }
+
+  void stop(WalkEnd reason) {
+    end = reason;
+  }
+
+  WalkEnd end() {
+    return end;
+  }
+
+  int size() {
+    return links.size();
+  }
+
+  boolean contains(long frame) {
+    return links.stream().anyMatch(link -> link.frame.address() == frame);
+  }
+
+  List<PythonFrame> describe(Function<Frame, Map<String, String>> locals) {
+    List<PythonFrame> frames = new ArrayList<>(links.size());
+    for (Link link : links) {
+      Code code = link.frame.code();
+      frames.add(
+          new PythonFrame(
+              link.frame.address(),
+              code.name,
+              code.qualname,
+              code.file,
+              code.line(link.frame.offset()),
+              link.entry,
+              link.anchor,
+              locals.apply(link.frame)));
+    }
+    return frames;
+  }
+}

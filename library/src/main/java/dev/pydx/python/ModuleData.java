@@ -1,0 +1,89 @@
+package dev.pydx.python;
+
+import dev.pydx.binary.Bytes;
+import dev.pydx.binary.elf.Segment;
+import dev.pydx.target.LoadedModule;
+import dev.pydx.target.Memory;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A module's data, copied when first needed, to be searched for what no symbol leads to. */
+final class ModuleData {
+  /** A copy of the memory at an address; pages that cannot be read are zeros. */
+  record Region(long address, Bytes bytes) {}
+
+  private static final int MAX_REGION = 32 << 20;
+
+  private final Memory memory;
+  private final LoadedModule module;
+  private @Nullable List<Region> writable;
+
+  ModuleData(Memory memory, LoadedModule module) {
+    this.memory = memory;
+    this.module = module;
+  }
+
+  /** How many bytes of variables with an initial value the module has. */
+  long initializedSize() {
+    long size = 0;
+    for (Segment segment : module.elf().segments()) {
+      size += segment.type() == Segment.LOAD && segment.writable() ? segment.fileSize() : 0;
+    }
+    return size;
+  }
+
+  List<Region> writable() {
+    if (writable == null) {
+      writable = new ArrayList<>();
+      for (Segment segment : module.elf().segments()) {
+        if (segment.type() == Segment.LOAD && segment.writable()) {
+          writable.add(copy(segment.address(), segment.memorySize()));
+        }
+      }
+    }
+    return writable;
+  }
+
+  /** The version in the buffer of {@code Py_GetVersion}, which a runtime fills as it starts. */
+  Optional<PythonVersion> banner() {
+    for (Segment segment : module.elf().segments()) {
+      if (segment.type() == Segment.LOAD && segment.writable()) {
+        long zeroFilled = segment.memorySize() - segment.fileSize();
+        Region region = copy(segment.address() + segment.fileSize(), zeroFilled);
+        Optional<PythonVersion> version = Versions.inBanner(region.bytes);
+        if (version.isPresent()) {
+          return version;
+        }
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** The version among the constants, which a core without its binaries lacks. */
+  Optional<PythonVersion> constantVersion() {
+    for (Segment segment : module.elf().segments().reversed()) {
+      if (segment.type() == Segment.LOAD && !segment.writable()) {
+        Region region = copy(segment.address(), segment.fileSize());
+        Optional<PythonVersion> version = Versions.amongConstants(region.bytes);
+        if (version.isPresent()) {
+          return version;
+        }
+      }
+    }
+    return Optional.empty();
+  }
+
+  private Region copy(long linkAddress, long size) {
+    long start = (linkAddress + module.bias()) & -Long.BYTES;
+    byte[] bytes =
+        new byte[Math.clamp(size + ((linkAddress + module.bias()) - start), 0, MAX_REGION)];
+    int done = 0;
+    while (done < bytes.length) {
+      done += memory.readSome(start + done, bytes, done, bytes.length - done);
+      done += Memory.PAGE_SIZE - (int) ((start + done) & (Memory.PAGE_SIZE - 1));
+    }
+    return new Region(start, Bytes.of(bytes));
+  }
+}

@@ -1,0 +1,39 @@
+package dev.pydx.python;
+
+import dev.pydx.binary.FormatException;
+import dev.pydx.target.LoadedModule;
+import dev.pydx.target.MemoryFault;
+import dev.pydx.target.Target;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Finds the copies of CPython in a target, by what its modules hold and not by their names. */
+public final class Runtimes {
+  private Runtimes() {}
+
+  /** Every copy, those that run first and those that never started last. It pauses nothing. */
+  public static List<PythonRuntime> find(Target target) {
+    List<CPython> found = new ArrayList<>();
+    for (LoadedModule module : target.addressSpace().modules()) {
+      Optional<Locator> locator = locate(target, module);
+      if (locator.isPresent()) {
+        found.add(new CPython(target, locator.get()));
+      }
+    }
+    if (found.size() > 1) {
+      found.sort((one, other) -> other.rank() - one.rank());
+    }
+    return List.copyOf(found);
+  }
+
+  private static Optional<Locator> locate(Target target, LoadedModule module) {
+    try {
+      return SymbolLocator.recognizes(module)
+          ? Optional.of(new SymbolLocator(target, module))
+          : ContentLocator.find(target.memory(), module);
+    } catch (FormatException | MemoryFault e) {
+      return Optional.empty();
+    }
+  }
+}

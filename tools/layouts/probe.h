@@ -1,0 +1,72 @@
+/* What the expressions in fields.txt may use: CPython's headers, and a few macros. */
+#define Py_BUILD_CORE 1
+#define NDEBUG 1
+#include <Python.h>
+#include <frameobject.h>
+#include <stddef.h>
+#include <stdio.h>
+#include <string.h>
+
+#define SINCE(minor) (PY_VERSION_HEX >= (0x03000000 | (minor) << 16))
+
+#if !SINCE(11)
+#include <longintrepr.h>
+#endif
+#if SINCE(7) && !SINCE(8)
+#include <internal/pystate.h>
+#endif
+#if SINCE(8)
+#include <pycore_pystate.h>
+#include <pycore_object.h>
+#endif
+#if SINCE(9)
+#include <pycore_interp.h>
+#include <pycore_runtime.h>
+#endif
+#if SINCE(11)
+#include <pycore_code.h>
+#include <pycore_dict.h>
+#include <pycore_frame.h>
+#include <pycore_moduleobject.h>
+#endif
+#if SINCE(14)
+#include <pycore_interpframe.h>
+#include <pycore_stackref.h>
+#endif
+
+/* Before 3.11 these are private to Objects/dict-common.h and Objects/moduleobject.c. */
+#if !SINCE(11)
+typedef struct { PyObject_HEAD PyObject *md_dict; } PyModuleObject;
+#if SINCE(6)
+typedef struct { Py_hash_t me_hash; PyObject *me_key, *me_value; } PyDictKeyEntry;
+struct _dictkeysobject {
+  Py_ssize_t dk_refcnt, dk_size;
+  void *dk_lookup;
+  Py_ssize_t dk_usable, dk_nentries;
+  char dk_indices[];
+};
+#endif
+#endif
+
+#if SINCE(11)
+typedef _PyInterpreterFrame Frame;
+#else
+typedef PyFrameObject Frame;
+#endif
+
+#ifdef Py_GIL_DISABLED
+#define FREE_THREADED 1
+#else
+#define FREE_THREADED 0
+#endif
+
+#define AT offsetof
+#define WORDS(count) ((long)sizeof(void *) * (count))
+
+/* Compiles only where the condition holds. */
+#define WHEN(condition, value) (sizeof(char[(condition) ? 1 : -1]) ? (long)(value) : 0)
+
+/* The bits that a bit field takes in the first 32 of the struct that holds it. */
+#define MASK(type, holder, bits) \
+  ({ type object; unsigned mask; memset(&object, 0, sizeof object); object.holder.bits = -1; \
+     memcpy(&mask, &object.holder, sizeof mask); mask; })
