@@ -1,90 +1,91 @@
 package dev.pydx.target.live;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.pydx.target.AddressSpace;
 import dev.pydx.target.Architecture;
 import dev.pydx.target.FatalSignal;
 import dev.pydx.target.FileRoot;
 import dev.pydx.target.Limitation;
+import dev.pydx.target.LoadedModule;
 import dev.pydx.target.Mapping;
 import dev.pydx.target.Memory;
 import dev.pydx.target.ModuleLoader;
 import dev.pydx.target.NativeThread;
-import dev.pydx.target.PageCache;
 import dev.pydx.target.ProcessInfo;
-import dev.pydx.target.Registers;
-import dev.pydx.target.SystemCall;
 import dev.pydx.target.Target;
 import dev.pydx.target.UnreadableTargetException;
 import dev.pydx.target.X64;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import dev.pydx.target.control.Control;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
-/** A running process. */
+/** A process that exists now. */
 public final class LiveTarget implements Target {
-  private final int pid;
-  private final Path proc;
-  private final ProcessMemory source;
-  private final PageCache memory;
-  private final FileRoot files;
+  private final Access access;
+  private final ProcessInfo process;
+  private final ProcessFiles files;
+  private final SnapshotMemory memory;
   private final ModuleLoader loader;
   private final AddressSpace addressSpace;
-  private final List<String> command;
+  private final Optional<FatalSignal> fatalSignal;
+  private final ThreadSource threads;
 
-  private LiveTarget(int pid) throws IOException {
-    this.pid = pid;
-    this.proc = Path.of("/proc/" + pid);
-    this.source = new ProcessMemory(proc.resolve("mem"));
-    this.memory = new PageCache(source);
-    String directory = Files.readSymbolicLink(proc.resolve("cwd")).toString();
-    FileRoot root = new FileRoot(proc.resolve("root"), Optional.of(directory));
-    this.files = root;
-    this.loader = new ModuleLoader(memory, mapping -> root.file(mapping.path()).stream().toList());
-    this.addressSpace =
-        loader.load(
-            Files.readAllLines(proc.resolve("maps")).stream().map(LiveTarget::mapping).toList());
-    this.command = List.of(Files.readString(proc.resolve("cmdline")).split("\0"));
+  private LiveTarget(
+      int id, Optional<FatalSignal> fatalSignal, Function<LiveTarget, ThreadSource> threads) {
+    this.access = Access.open(id);
+    List<String> command = new ArrayList<>();
+    for (byte[] word : access.task().strings("cmdline")) {
+      command.add(new String(word, UTF_8));
+    }
+    // A process that sets its title pads it with NULs.
+    while (command.size() > 1 && command.getLast().isEmpty()) {
+      command.removeLast();
+    }
+    this.process =
+        new ProcessInfo(
+            ProcessInfo.Kind.LIVE,
+            Integer.toString(id),
+            access.pid(),
+            access.status().parent(),
+            List.copyOf(command));
+    this.files = new ProcessFiles(access.task());
+    this.memory = new SnapshotMemory(access.memory());
+    this.loader = new ModuleLoader(memory.memory(), files::candidates);
+    this.addressSpace = loader.load(files.mappings());
+    this.fatalSignal = fatalSignal;
+    this.threads = threads.apply(this);
   }
 
   /**
-   * Opens a process without pausing it.
+   * Opens a process without pausing it. The id of a thread stands for its process.
    *
    * @param mayPause whether {@link #snapshot} may pause it
    * @throws UnreadableTargetException if it is gone, or may not be read
    */
   public static Target open(int pid, boolean mayPause) {
-    try {
-      return new LiveTarget(pid);
-    } catch (IOException e) {
-      throw new UnreadableTargetException("cannot read process " + pid + "; check the pid", e);
+    LiveTarget target =
+        new LiveTarget(
+            pid,
+            Optional.empty(),
+            it -> new RunningThreads(it.access.pid(), mayPause, it.memory, it.addressSpace));
+    if (target.addressSpace.mappings().isEmpty()) {
+      target.close();
+      throw Access.ended(pid);
     }
+    return target;
   }
 
-  private static Mapping mapping(String line) {
-    String[] fields = line.split(" +", 6);
-    String[] range = fields[0].split("-");
-    return new Mapping(
-        Long.parseUnsignedLong(range[0], 16),
-        Long.parseUnsignedLong(range[1], 16),
-        fields[1].contains("r"),
-        fields[1].contains("w"),
-        fields[1].contains("x"),
-        fields.length > 5 ? fields[5] : "",
-        Long.parseUnsignedLong(fields[2], 16),
-        false);
+  /** Opens a process that a supervisor holds at its fatal signal. */
+  static Target ofCrash(int pid, FatalSignal signal, Control.Pause pause) {
+    return new LiveTarget(pid, Optional.of(signal), it -> new CrashedThreads(pid, pause));
   }
 
   @Override
   public ProcessInfo process() {
-    return new ProcessInfo(ProcessInfo.Kind.LIVE, Integer.toString(pid), pid, 0, command);
+    return process;
   }
 
   @Override
@@ -94,7 +95,7 @@ public final class LiveTarget implements Target {
 
   @Override
   public Memory memory() {
-    return memory;
+    return memory.memory();
   }
 
   @Override
@@ -104,59 +105,40 @@ public final class LiveTarget implements Target {
 
   @Override
   public FileRoot files() {
-    return files;
+    return files.root();
   }
 
   @Override
   public Optional<FatalSignal> fatalSignal() {
-    return Optional.empty();
+    return fatalSignal;
   }
 
   @Override
   public List<Limitation> limitations() {
-    return List.of();
+    List<Limitation> limitations = new ArrayList<>();
+    for (LoadedModule module : addressSpace.modules()) {
+      Mapping first = addressSpace.mappingAt(module.start()).orElseThrow();
+      if (module.origin() == LoadedModule.Origin.MEMORY && first.isFile()) {
+        limitations.add(
+            new Limitation(
+                "binaries",
+                module.path()
+                    + (first.deleted() ? " has been deleted or replaced" : " cannot be opened")
+                    + ", so only its exported symbols are known; run pydx as root to read it"));
+      }
+    }
+    limitations.addAll(threads.limitations());
+    return limitations;
   }
 
   @Override
   public <T> T snapshot(Detail detail, Function<List<NativeThread>, T> reader) {
-    memory.clear();
-    List<NativeThread> threads = new ArrayList<>();
-    try (Stream<Path> tasks = Files.list(proc.resolve("task"))) {
-      for (Path task : tasks.toList()) {
-        int id = Integer.parseInt(task.getFileName().toString());
-        String[] words = Files.readString(task.resolve("syscall")).strip().split(" ");
-        List<Long> values =
-            Arrays.stream(words)
-                .skip(1)
-                .map(word -> Long.parseUnsignedLong(word.substring(2), 16))
-                .toList();
-        boolean blocked = values.size() == 8;
-        threads.add(
-            new NativeThread(
-                id,
-                id,
-                Optional.of(Files.readString(task.resolve("comm")).strip()),
-                blocked
-                    ? Optional.of(Registers.of(X64.INSTANCE, values.get(7), values.get(6)))
-                    : Optional.empty(),
-                OptionalLong.empty(),
-                blocked
-                    ? Optional.of(new SystemCall(Long.parseLong(words[0]), values.subList(0, 6)))
-                    : Optional.empty()));
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    return reader.apply(threads);
+    return threads.snapshot(detail, reader);
   }
 
   @Override
   public void close() {
     loader.close();
-    try {
-      source.close();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    access.memory().close();
   }
 }

@@ -1,21 +1,23 @@
-package dev.pydx.target.live;
+package dev.pydx.target.proc;
 
 import dev.pydx.target.Memory;
-import java.io.Closeable;
 import java.io.IOException;
 import java.io.RandomAccessFile;
-import java.nio.file.Path;
+import java.io.UncheckedIOException;
 
 /** Reads /proc/PID/mem, which unlike process_vm_readv leaves copy-on-write pages shared. */
-final class ProcessMemory implements Memory, Closeable {
+public final class ProcessMemory implements Memory, AutoCloseable {
   private final RandomAccessFile file;
 
-  ProcessMemory(Path mem) throws IOException {
-    this.file = new RandomAccessFile(mem.toFile(), "r");
+  public ProcessMemory(Task task) throws IOException {
+    this.file = new RandomAccessFile(task.path("mem"), "r");
   }
 
   @Override
   public int readSome(long address, byte[] into, int offset, int length) {
+    if (address < 0) {
+      return 0;
+    }
     try {
       file.seek(address);
       return Math.max(0, file.read(into, offset, length));
@@ -25,7 +27,11 @@ final class ProcessMemory implements Memory, Closeable {
   }
 
   @Override
-  public void close() throws IOException {
-    file.close();
+  public void close() {
+    try {
+      file.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 }

@@ -1,0 +1,122 @@
+package dev.pydx.target.control;
+
+import dev.pydx.binary.Bytes;
+import dev.pydx.target.AddressSpace;
+import dev.pydx.target.FatalSignal;
+import dev.pydx.target.Mapping;
+import dev.pydx.target.Memory;
+import dev.pydx.target.Registers;
+import dev.pydx.target.SignalInfo;
+import dev.pydx.target.X64;
+import dev.pydx.target.proc.Task;
+import java.util.List;
+
+/**
+ * A fault that went to a handler. Nothing tells a tracer when a handler returns or jumps out, so
+ * whether a thread is still dealing with it is read from that thread's stack.
+ */
+final class HandledFault {
+  /** The bytes below the stack pointer that a function may use and a signal leaves alone. */
+  private static final int RED_ZONE = 128;
+
+  private static final int CALLER_BYTES = 16 * 1024;
+  private static final int MAX_HANDLER_STACK = 256 * 1024;
+
+  /** Offsets in {@code ucontext_t}: the alternate stack, and the saved registers. */
+  private static final int SS_SP = 16;
+
+  private static final int SS_SIZE = 32;
+  private static final int SAVED_RBP = 120;
+  private static final int SAVED_RSP = 160;
+  private static final int SAVED_RIP = 168;
+  private static final int CONTEXT_SIZE = SAVED_RIP + Long.BYTES;
+
+  private final FatalSignal.Original fault;
+  private final Bytes callers;
+
+  /** Where the signal frame was last found: a handler that recurses gets far from it. */
+  private long context;
+
+  HandledFault(SignalInfo info, Registers registers, Memory memory) {
+    this.fault = new FatalSignal.Original(info, registers);
+    this.callers = readCallers(memory);
+  }
+
+  FatalSignal.Original fault() {
+    return fault;
+  }
+
+  /** Whether a thread that now has these registers has not yet got past the fault. */
+  boolean isOpen(Registers now, Memory memory, Task task) {
+    return isBackAtFault(now)
+        || (isBelowSignalFrame(now.sp(), memory) && sameCallers(memory, task));
+  }
+
+  /** The handler has returned, and the instruction faults again or a signal it raised arrives. */
+  private boolean isBackAtFault(Registers now) {
+    for (int number = 0; number < now.architecture().registerCount(); number++) {
+      // An interrupted system call has its result only after the handler.
+      if (number != X64.RAX && !now.get(number).equals(fault.registers().get(number))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private boolean isBelowSignalFrame(long sp, Memory memory) {
+    if (context > sp && isLiveContext(memory.readUpTo(context, CONTEXT_SIZE), 0, context, sp)) {
+      return true;
+    }
+    long start = sp & -Long.BYTES;
+    // After an overflow the stack pointer is in the guard area.
+    while (start - sp < MAX_HANDLER_STACK && memory.readUpTo(start, 1).size() == 0) {
+      start = (start + Memory.PAGE_SIZE) & -Memory.PAGE_SIZE;
+    }
+    Bytes stack = memory.readUpTo(start, MAX_HANDLER_STACK);
+    for (int offset = 0; offset < stack.size(); offset += Long.BYTES) {
+      if (isLiveContext(stack, offset, start + offset, sp)) {
+        context = start + offset;
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Whether the fault's context is saved at this offset, on the stack that {@code sp} is in. */
+  private boolean isLiveContext(Bytes stack, int offset, long address, long sp) {
+    Registers saved = fault.registers();
+    if (offset + CONTEXT_SIZE > stack.size()
+        || stack.i64(offset + SAVED_RIP) != saved.pc()
+        || stack.i64(offset + SAVED_RSP) != saved.sp()
+        || stack.i64(offset + SAVED_RBP) != saved.get(X64.RBP).orElseThrow()) {
+      return false;
+    }
+    long alternate = stack.i64(offset + SS_SP);
+    boolean onAlternate = address >= alternate && address - alternate < stack.i64(offset + SS_SIZE);
+    return !onAlternate || sp >= alternate;
+  }
+
+  /**
+   * A dead signal frame can survive inside a later call's unused buffer. But to get that deep the
+   * thread had to make new calls, and these replaced return addresses or wrote to the red zone.
+   * Other words may change: other threads can hold pointers into a stack.
+   */
+  private boolean sameCallers(Memory memory, Task task) {
+    Bytes now = readCallers(memory);
+    AddressSpace space = new AddressSpace(task.mappings(), List.of());
+    long size = Math.min(now.size(), callers.size());
+    for (int offset = 0; offset + Long.BYTES <= size; offset += Long.BYTES) {
+      long was = callers.i64(offset);
+      if (was != now.i64(offset)
+          && (offset < RED_ZONE || space.mappingAt(was).map(Mapping::executable).orElse(false))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** The top of the interrupted stack, from the red zone on. */
+  private Bytes readCallers(Memory memory) {
+    return memory.readUpTo((fault.registers().sp() & -Long.BYTES) - RED_ZONE, CALLER_BYTES);
+  }
+}

@@ -1,0 +1,165 @@
+package dev.pydx.target.control;
+
+import dev.pydx.binary.Bytes;
+import dev.pydx.target.SignalInfo;
+import dev.pydx.target.proc.Status;
+import dev.pydx.target.proc.Task;
+import java.lang.foreign.MemorySegment;
+import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * The requests of ptrace(2), and waiting for their outcome. A thread can be killed at any moment,
+ * so a request on one that is gone is no error.
+ *
+ * <p>Stops are only looked at, with WNOWAIT. Collecting one would clear its signal, which would be
+ * lost if pydx were killed before passing it on.
+ */
+final class Ptrace {
+  /** PTRACE_O_TRACECLONE, PTRACE_O_TRACEEXEC and PTRACE_O_TRACEEXIT. */
+  static final int FOLLOW_THREADS = 0x8 | 0x10 | 0x40;
+
+  /** PTRACE_O_TRACEFORK and PTRACE_O_TRACEVFORK. */
+  static final int FOLLOW_CHILDREN = 0x2 | 0x4;
+
+  private static final int POKEUSER = 6;
+  private static final int CONT = 7;
+  private static final int GETREGS = 12;
+  private static final int DETACH = 17;
+  private static final int GETEVENTMSG = 0x4201;
+  private static final int GETSIGINFO = 0x4202;
+  private static final int SEIZE = 0x4206;
+  private static final int INTERRUPT = 0x4207;
+  private static final int LISTEN = 0x4208;
+
+  private static final int P_ALL = 0;
+  private static final int P_PID = 1;
+  private static final int WNOHANG = 0x1;
+  private static final int WSTOPPED = 0x2;
+  private static final int WEXITED = 0x4;
+  private static final int WNOWAIT = 0x1000000;
+  private static final int WNOTHREAD = 0x20000000;
+  private static final int WALL = 0x40000000;
+  private static final int LOOK = WSTOPPED | WEXITED | WNOWAIT | WNOTHREAD | WALL;
+  private static final int SI_CODE = 8;
+  private static final int SI_PID = 16;
+  private static final int SI_STATUS = 24;
+
+  private static final int PR_SET_DUMPABLE = 4;
+  private static final long FIRST_POLL_NANOS = 10_000;
+  private static final long LAST_POLL_NANOS = 2_000_000;
+
+  private final Kernel kernel;
+  private final MemorySegment siginfo;
+  private final MemorySegment registers;
+  private final boolean survivable;
+
+  Ptrace(Kernel kernel) {
+    this.kernel = kernel;
+    this.siginfo = kernel.allocate(SignalInfo.SIZE);
+    this.registers = kernel.allocate(RegisterSet.SIZE);
+    boolean filtered = Task.self().status().map(Status::hasSeccompFilter).orElse(false);
+    this.survivable = !filtered || childSurvivesPtrace();
+  }
+
+  /** Starts to trace a thread, without disturbing it. Returns 0 or the errno. */
+  int seize(int thread, int options) {
+    return survivable ? (int) -request(SEIZE, thread, options) : Kernel.EPERM;
+  }
+
+  /** Asks a thread to stop, and says whether it is ours to ask. */
+  boolean interrupt(int thread) {
+    return request(INTERRUPT, thread, 0) == 0;
+  }
+
+  void resume(int thread, int signal) {
+    request(CONT, thread, signal);
+  }
+
+  /** Leaves a thread in its group-stop, from which SIGCONT brings it back to us. */
+  void listen(int thread) {
+    request(LISTEN, thread, 0);
+  }
+
+  void detach(int thread, int signal) {
+    request(DETACH, thread, signal);
+  }
+
+  Optional<RegisterSet> registers(int thread) {
+    return request(GETREGS, thread, registers.address()) == 0
+        ? Optional.of(new RegisterSet(Kernel.read(registers)))
+        : Optional.empty();
+  }
+
+  /** Has the kernel make a stopped thread's system call again, unless a signal handler runs. */
+  void restartSystemCall(int thread) {
+    kernel.call(Syscall.PTRACE, POKEUSER, thread, RegisterSet.RESULT, -RegisterSet.ERESTARTNOHAND);
+  }
+
+  Optional<SignalInfo> signalInfo(int thread) {
+    return request(GETSIGINFO, thread, siginfo.address()) == 0
+        ? Optional.of(SignalInfo.read(Kernel.read(siginfo)))
+        : Optional.empty();
+  }
+
+  long eventMessage(int thread) {
+    return request(GETEVENTMSG, thread, siginfo.address()) == 0 ? Kernel.read(siginfo).i64(0) : 0;
+  }
+
+  /** Waits for an event of any child or tracee of this thread. It stays until it is dealt with. */
+  Event next() {
+    return waitid(P_ALL, 0, LOOK).orElseThrow(() -> new IllegalStateException("no child is left"));
+  }
+
+  /** As {@link #next}, without waiting. */
+  Optional<Event> poll() {
+    return waitid(P_ALL, 0, LOOK | WNOHANG);
+  }
+
+  /** Waits for an event of one thread, until {@link System#nanoTime} reaches the deadline. */
+  Optional<Event> await(int thread, long deadline) {
+    for (long nap = FIRST_POLL_NANOS; ; nap = Math.min(nap * 2, LAST_POLL_NANOS)) {
+      if (kernel.call(Syscall.WAITID, P_PID, thread, siginfo.address(), LOOK | WNOHANG) < 0) {
+        return Optional.empty();
+      }
+      Optional<Event> event = event();
+      if (event.isPresent() || System.nanoTime() - deadline >= 0) {
+        return event;
+      }
+      LockSupport.parkNanos(nap);
+    }
+  }
+
+  /** Takes away an event that no request ends: an exit, an exec, or the stop of a mere child. */
+  void collect(Event event) {
+    int kind = event.ended() ? WEXITED : WSTOPPED;
+    waitid(P_PID, event.thread(), kind | WNOHANG | WALL);
+  }
+
+  /** A seccomp filter may answer ptrace by killing the caller, so a child tries it first. */
+  private boolean childSurvivesPtrace() {
+    Fork probe = new Fork(kernel).then(Syscall.PRCTL, PR_SET_DUMPABLE, 0);
+    int pid = probe.then(Syscall.PTRACE, SEIZE, 0, 0, 0).start(-1);
+    return pid < 0 || !waitid(P_PID, pid, WEXITED).map(Event::killed).orElse(false);
+  }
+
+  private long request(int request, int thread, long data) {
+    return kernel.call(Syscall.PTRACE, request, thread, 0, data);
+  }
+
+  private Optional<Event> waitid(int type, int id, int options) {
+    long result;
+    do {
+      result = kernel.call(Syscall.WAITID, type, id, siginfo.address(), options);
+    } while (result == -Kernel.EINTR);
+    return result < 0 ? Optional.empty() : event();
+  }
+
+  private Optional<Event> event() {
+    Bytes info = Kernel.read(siginfo);
+    int thread = info.i32(SI_PID);
+    return thread == 0
+        ? Optional.empty()
+        : Optional.of(new Event(thread, info.i32(SI_CODE), info.i32(SI_STATUS)));
+  }
+}

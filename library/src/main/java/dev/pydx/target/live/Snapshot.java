@@ -1,0 +1,204 @@
+package dev.pydx.target.live;
+
+import dev.pydx.target.Limitation;
+import dev.pydx.target.NativeThread;
+import dev.pydx.target.Target;
+import dev.pydx.target.control.Control;
+import dev.pydx.target.proc.Denial;
+import dev.pydx.target.proc.Task;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** Brings a process to rest with as few pauses as will do. Closing it resumes what it paused. */
+final class Snapshot implements AutoCloseable {
+  private static final Duration PATIENCE = Duration.ofSeconds(2);
+  private static final int MAX_NAMED = 8;
+
+  /** How often a running thread is looked at, to see whether it is in the middle of a write. */
+  private static final int LOOKS = 20;
+
+  private final int pid;
+  private final Target.Detail detail;
+  private final Map<Integer, Sighting> seen = new LinkedHashMap<>();
+  private final Map<Integer, Control.PausedThread> paused = new HashMap<>();
+  private final Set<Integer> listed = new HashSet<>();
+  private final Set<Integer> late = new TreeSet<>();
+
+  /** The threads that were seen in a write, and so are never paused. */
+  private final Set<Integer> writers = new HashSet<>();
+
+  /** The unpaused threads that ran before the latest verification, and before any. */
+  private final Set<Integer> moved = new TreeSet<>();
+
+  private final Set<Integer> restless = new HashSet<>();
+
+  private boolean mayPause;
+  private Optional<String> denial = Optional.empty();
+  private @Nullable Control control;
+
+  Snapshot(int pid, boolean mayPause, Target.Detail detail) {
+    this.pid = pid;
+    this.mayPause = mayPause;
+    this.detail = detail;
+  }
+
+  /** Pauses the threads that need it and can bear it, and says where each thread is. */
+  List<NativeThread> settle() {
+    look();
+    if (mayPause && seen.values().stream().anyMatch(this::needsPause)) {
+      pause();
+      look();
+    }
+    List<NativeThread> threads = new ArrayList<>();
+    for (Sighting thread : seen.values()) {
+      Control.PausedThread held = paused.get(thread.id());
+      threads.add(held == null ? thread.toThread() : thread.toThread(held));
+    }
+    return threads;
+  }
+
+  /**
+   * Whether another attempt would do no better: no thread has run since {@link #settle}, or one has
+   * that runs all the time and cannot be paused.
+   */
+  boolean verify() {
+    moved.clear();
+    boolean hopeless = false;
+    for (Sighting thread : seen.values()) {
+      int id = thread.id();
+      if (!paused.containsKey(id) && !thread.stillHolds()) {
+        moved.add(id);
+        hopeless |= thread.sleep().isEmpty() && restless.contains(id) && !canPause(id);
+      }
+    }
+    for (int id : Task.of(pid).threads()) {
+      if (!listed.contains(id)) {
+        moved.add(id);
+      }
+    }
+    restless.addAll(moved);
+    return moved.isEmpty() || hopeless;
+  }
+
+  List<Limitation> limitations() {
+    List<Limitation> limitations = new ArrayList<>();
+    if (denial.isPresent()) {
+      limitations.add(
+          new Limitation("pause", "the process was read without pausing it: " + denial.get()));
+    }
+    if (!late.isEmpty()) {
+      limitations.add(didNotStop(late));
+    }
+    Set<Integer> others = new TreeSet<>(moved);
+    others.removeAll(late);
+    if (!others.isEmpty()) {
+      String reason = " ran while the process was read, so stacks may be torn; read it again";
+      limitations.add(new Limitation("pause", name(others) + reason));
+    }
+    return limitations;
+  }
+
+  static Limitation didNotStop(Collection<Integer> threads) {
+    return new Limitation(
+        "pause", name(threads) + " did not stop in time, being busy or stuck in the kernel");
+  }
+
+  @Override
+  public void close() {
+    if (control != null) {
+      control.close();
+    }
+  }
+
+  private void look() {
+    listed.clear();
+    Map<Integer, Sighting> before = new HashMap<>(seen);
+    seen.clear();
+    for (int id : Task.of(pid).threads()) {
+      listed.add(id);
+      Optional<Sighting> thread =
+          paused.containsKey(id) && before.containsKey(id)
+              ? Optional.of(before.get(id))
+              : sight(id);
+      if (thread.isPresent()) {
+        seen.put(id, thread.get());
+        if (mayPause && control == null && thread.get().status().tracer() != 0) {
+          deny(thread.get());
+        }
+      }
+    }
+    if (seen.isEmpty()) {
+      throw Access.ended(pid);
+    }
+  }
+
+  private Optional<Sighting> sight(int id) {
+    Optional<Sighting> thread = Sighting.of(pid, id);
+    if (thread.isPresent() && Interruption.cutsWriteShort(thread.get())) {
+      writers.add(id);
+    }
+    return thread;
+  }
+
+  private boolean canPause(int id) {
+    return mayPause && !late.contains(id) && !writers.contains(id);
+  }
+
+  private boolean needsPause(Sighting thread) {
+    if (paused.containsKey(thread.id()) || !canPause(thread.id())) {
+      return false;
+    }
+    boolean wanted = detail == Target.Detail.NATIVE_STACKS || restless.contains(thread.id());
+    return thread.sleep().isEmpty() || (wanted && Interruption.goesUnnoticed(thread));
+  }
+
+  private boolean stillNeedsPause(int id) {
+    Optional<Sighting> thread = sight(id);
+    for (int i = 1; i < LOOKS && thread.isPresent() && thread.get().sleep().isEmpty(); i++) {
+      thread = sight(id);
+    }
+    return thread.isPresent() && needsPause(thread.get());
+  }
+
+  private void pause() {
+    if (control == null) {
+      control = Control.open();
+    }
+    List<Integer> ids = new ArrayList<>();
+    for (Sighting thread : seen.values()) {
+      if (needsPause(thread)) {
+        ids.add(thread.id());
+      }
+    }
+    Control.Pause pause = control.pause(ids, this::stillNeedsPause, PATIENCE);
+    for (Control.PausedThread thread : pause.threads()) {
+      paused.put(thread.id(), thread);
+    }
+    late.addAll(pause.late());
+    if (!pause.denied().isEmpty()) {
+      Sighting.of(pid, pause.denied().getFirst()).ifPresent(this::deny);
+    }
+  }
+
+  private void deny(Sighting thread) {
+    mayPause = false;
+    denial = Optional.of(Denial.ofTracing(thread.status()));
+  }
+
+  private static String name(Collection<Integer> threads) {
+    List<String> ids = threads.stream().limit(MAX_NAMED).map(Object::toString).toList();
+    return (threads.size() == 1 ? "thread " : "threads ")
+        + String.join(", ", ids)
+        + (threads.size() > MAX_NAMED ? " and " + (threads.size() - MAX_NAMED) + " more" : "");
+  }
+}
