@@ -4,6 +4,7 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 module dev.pydx {
   requires static org.jspecify;
+  requires com.github.icedland.iced.x86;
   requires com.github.luben.zstd_jni;
   requires org.tukaani.xz;
   requires tools.jackson.core;

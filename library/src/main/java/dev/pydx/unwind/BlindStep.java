@@ -1,10 +1,8 @@
 package dev.pydx.unwind;
 
-import dev.pydx.target.Mapping;
-import dev.pydx.target.Memory;
-import dev.pydx.target.MemoryFault;
 import dev.pydx.target.Target;
 import dev.pydx.unwind.NativeFrame.Trust;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,35 +12,32 @@ import org.jspecify.annotations.Nullable;
 final class BlindStep {
   private static final int MAX_SCAN = 256 << 10;
 
-  private final Target target;
-  private final Memory memory;
+  private final StackWords stack;
   private final Cpu cpu;
   private final Sites sites;
   private final int framePointer;
 
   BlindStep(Target target, Cpu cpu, Sites sites) {
-    this.target = target;
-    this.memory = target.memory();
+    this.stack = new StackWords(target);
     this.cpu = cpu;
     this.sites = sites;
     this.framePointer = target.architecture().framePointer();
   }
 
   @Nullable Frame caller(Frame frame) {
-    long end = stackEnd(frame.sp());
+    long end = stack.end(frame.sp());
     long fp = frame.has(framePointer) ? frame.get(framePointer) : 0;
     // A leaf function, such as the C library's memcpy, leaves the frame pointer to its caller.
     boolean leaf = frame.interrupted() && holdsReturnAddress(frame.sp());
     if (!leaf && isFrameRecord(fp, frame.sp(), end) && !passesSignalFrame(frame.sp(), fp)) {
-      Frame caller = cpu.callerAtSlot(cpu.returnSlot(fp), Trust.FRAME_POINTER);
-      caller.set(framePointer, memory.i64(fp));
-      return caller;
+      return cpu.callerAtFramePointer(fp);
     }
     long limit = Math.min(end, frame.sp() + MAX_SCAN);
     for (long slot = frame.sp() & -Long.BYTES; slot < limit; slot += Long.BYTES) {
       if (holdsReturnAddress(slot)) {
         Frame caller = cpu.callerAtSlot(slot, Trust.SCAN);
-        long next = fp > slot && isFrameRecord(fp, slot, end) ? fp : word(cpu.framePointer(slot));
+        long next =
+            fp > slot && isFrameRecord(fp, slot, end) ? fp : stack.word(cpu.framePointer(slot));
         // Only a step that follows it may use a guess: the tables would give it their trust.
         if (sites.of(caller).row() == null && isFrameRecord(next, slot, end)) {
           caller.set(framePointer, next);
@@ -53,21 +48,11 @@ final class BlindStep {
     return null;
   }
 
-  /** An overflow leaves the stack pointer below the stack, or in its guard. */
-  private long stackEnd(long sp) {
-    for (Mapping mapping : target.addressSpace().mappings()) {
-      if (mapping.writable() && mapping.end() > sp) {
-        return mapping.start() - sp < MAX_SCAN ? mapping.end() : sp;
-      }
-    }
-    return sp;
-  }
-
   private boolean isFrameRecord(long fp, long low, long end) {
     if (fp < low || fp >= end || !cpu.isCallAligned(fp)) {
       return false;
     }
-    return sites.returningTo(word(cpu.returnSlot(fp))).isReturnAddress();
+    return sites.returningTo(stack.word(cpu.returnSlot(fp))).isReturnAddress();
   }
 
   /** Whether {@code fp} is that of interrupted code, which the handler has merely left alone. */
@@ -88,7 +73,7 @@ final class BlindStep {
     if (!cpu.isCallAligned(callerSp)) {
       return false;
     }
-    long address = word(slot);
+    long address = stack.word(slot);
     Site site = sites.returningTo(address);
     if (!site.isReturnAddress()) {
       return false;
@@ -96,15 +81,13 @@ final class BlindStep {
     if (cpu.isSignalContext(callerSp)) {
       return true;
     }
-    return !site.signalTrampoline()
-        && (site.call() == Cpu.Call.PRESENT || !cpu.isFunctionAligned(address));
-  }
-
-  private long word(long address) {
-    try {
-      return memory.i64(address);
-    } catch (MemoryFault e) {
-      return 0;
+    if (site.call() == Cpu.Call.UNKNOWN) {
+      return !cpu.isFunctionAligned(address);
     }
+    // Where the caller's code can be read, it must not show a call to other such code.
+    OptionalLong called = cpu.callTarget(address);
+    return !site.signalTrampoline()
+        && (called.isEmpty()
+            || sites.returningTo(called.getAsLong() + 1).call() == Cpu.Call.UNKNOWN);
   }
 }

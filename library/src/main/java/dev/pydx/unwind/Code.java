@@ -1,15 +1,12 @@
 package dev.pydx.unwind;
 
 import dev.pydx.binary.Bytes;
-import dev.pydx.binary.FormatException;
-import dev.pydx.binary.elf.Segment;
 import dev.pydx.target.AddressSpace;
-import dev.pydx.target.LoadedModule;
 import dev.pydx.target.Mapping;
 import dev.pydx.target.Memory;
 import java.util.Optional;
 
-/** A target's machine code, from its memory or, since a core leaves code out, from its files. */
+/** A target's machine code. A core without its binaries knows where that is, but has none of it. */
 final class Code {
   private final Memory memory;
   private final AddressSpace space;
@@ -22,31 +19,12 @@ final class Code {
   /** Whether an address is executable, even if its bytes cannot be had. */
   boolean contains(long address) {
     Optional<Mapping> mapping = space.mappingAt(address);
-    if (mapping.isPresent() && mapping.get().executable()) {
-      return true;
-    }
-    // A core by gdb records no permissions for the mappings that it leaves out.
-    LoadedModule module = space.moduleAt(address).orElse(null);
-    if (module != null) {
-      for (Segment segment : module.elf().segments()) {
-        long offset = address - module.bias() - segment.address();
-        if (segment.type() == Segment.LOAD && offset >= 0 && offset < segment.memorySize()) {
-          return segment.executable();
-        }
-      }
-    }
-    return false;
+    return mapping.isPresent() && mapping.get().executable();
   }
 
   /** Up to {@code length} bytes from an address. */
   Bytes at(long address, int length) {
-    Bytes bytes = memory.readUpTo(address, length);
-    LoadedModule module = bytes.size() == length ? null : space.moduleAt(address).orElse(null);
-    try {
-      return module == null ? bytes : module.elf().atAddress(address - module.bias(), length);
-    } catch (FormatException e) {
-      return bytes;
-    }
+    return memory.readUpTo(address, length);
   }
 
   /** Up to {@code length} bytes that end at an address. */

@@ -1,8 +1,10 @@
 package dev.pydx.unwind;
 
+import dev.pydx.binary.dwarf.UnwindRow;
 import dev.pydx.target.Architecture;
 import dev.pydx.target.Memory;
 import dev.pydx.target.X64;
+import java.util.List;
 import java.util.OptionalLong;
 
 /** What unwinding must know of a CPU and its calling convention, beyond the unwind tables. */
@@ -58,6 +60,21 @@ interface Cpu {
 
   /** The caller whose return address is stored at {@code slot}. Only its pc and sp are known. */
   Frame callerAtSlot(long slot, NativeFrame.Trust trust);
+
+  /** The caller that a frame pointer leads to, with its own frame pointer. */
+  Frame callerAtFramePointer(long framePointer);
+
+  /**
+   * Rows for code without tables, from following it from {@code pc} until it returns. There is one
+   * for each of the first few ways out, and none for code that never returns.
+   */
+  List<UnwindRow> inferRows(long pc, boolean interrupted);
+
+  /**
+   * How far the caller's stack pointer is above that at {@code pc}, from following a function from
+   * its start. Empty if no path leads there, or if the size is not fixed.
+   */
+  OptionalLong frameSize(long start, long end, long pc);
 
   /** Where the return address is, in a frame with this frame pointer. */
   long returnSlot(long framePointer);

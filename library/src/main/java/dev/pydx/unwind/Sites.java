@@ -42,6 +42,14 @@ final class Sites {
         : OptionalLong.of(description.start() + module.bias());
   }
 
+  /** Whether the tables show no frame at an instruction, as at the start of a function. */
+  boolean isFrameless(long address) {
+    UnwindRow row = at(address, true).row();
+    return row != null
+        && row.cfaRegister() == target.architecture().stackPointer()
+        && row.cfaOffset() <= Long.BYTES;
+  }
+
   private Site at(long pc, boolean interrupted) {
     Map<Long, Site> sites = interrupted ? interruptedSites : returnSites;
     Site site = sites.get(pc);
@@ -62,12 +70,14 @@ final class Sites {
     FrameDescription description = module == null ? null : tables.find(module, address);
     UnwindRow row = null;
     long start = 0;
+    long end = 0;
     if (module != null && description != null) {
       row = rowAt(description, address - module.bias());
       start = row == null ? 0 : description.start() + module.bias();
+      end = row == null ? 0 : description.end() + module.bias();
     }
     boolean trampoline = (row != null && row.signalFrame()) || cpu.isSignalTrampoline(pc);
-    return new Site(true, cpu.callBefore(pc), trampoline, row, start);
+    return new Site(true, cpu.callBefore(pc), trampoline, row, start, end);
   }
 
   private @Nullable UnwindRow rowAt(FrameDescription description, long address) {

@@ -1,5 +1,6 @@
 package dev.pydx.unwind;
 
+import dev.pydx.binary.demangle.Demangler;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +16,7 @@ final class SymbolNames {
   /** glibc calls its own exported functions through hidden aliases with this prefix. */
   private static final String GLIBC_INTERNAL = "__GI_";
 
-  /** Marks Rust's own mangling, which is not decoded. */
+  /** Marks Rust's v0 mangling, which is not decoded. */
   private static final String RUST_PREFIX = "_R";
 
   private SymbolNames() {}
@@ -25,11 +26,11 @@ final class SymbolNames {
     if (plain.endsWith(STUB_SUFFIX)) {
       return ofFunction(plain(plain)) + STUB_SUFFIX;
     }
-    return plain;
+    return Demangler.functionName(plain);
   }
 
   static String ofVariable(String plain) {
-    return plain;
+    return Demangler.demangle(plain);
   }
 
   /**

@@ -20,6 +20,7 @@ public final class Unwinder {
   private final Cpu cpu;
   private final Sites sites;
   private final TableStep tableStep;
+  private final CodeStep codeStep;
   private final BlindStep blindStep;
 
   /** An unwinder that reads the tables in the target's modules. */
@@ -38,6 +39,7 @@ public final class Unwinder {
     this.cpu = Cpu.of(target.architecture(), target.memory(), code);
     this.sites = new Sites(target, code, cpu, tables);
     this.tableStep = new TableStep(target.architecture(), target.memory(), cpu);
+    this.codeStep = new CodeStep(target, cpu, sites, tableStep);
     this.blindStep = new BlindStep(target, cpu, sites);
   }
 
@@ -57,12 +59,11 @@ public final class Unwinder {
       }
       Frame caller = caller(frame, site, signalFrame);
       if (caller == null) {
-        return frames.finish(WalkEnd.UNREADABLE);
+        boolean base =
+            row == null && site.call() == Cpu.Call.PRESENT && codeStep.isOutermost(frame);
+        return frames.finish(base ? WalkEnd.COMPLETE : WalkEnd.UNREADABLE);
       }
       site = sites.of(caller);
-      if (!caller.interrupted() && !site.isReturnAddress()) {
-        return frames.finish(WalkEnd.UNREADABLE);
-      }
       if (caller.sp() <= frame.sp()
           && !(mayGoBack(frame, caller) && stackSwitches.add(caller.sp()))) {
         return frames.finish(WalkEnd.CYCLE);
@@ -89,12 +90,36 @@ public final class Unwinder {
         return cpu.interruptedFrame(frame.sp());
       }
       if (!site.executable()) {
-        return cpu.callerAtEntry(frame, Trust.CALL);
+        return checked(cpu.callerAtEntry(frame, Trust.CALL));
       }
-      return row != null ? tableStep.caller(frame, row) : blindStep.caller(frame);
+      if (row != null) {
+        return byTables(frame, site, row);
+      }
+      return site.call() == Cpu.Call.UNKNOWN
+          ? blindStep.caller(frame)
+          : codeStep.withoutTables(frame);
     } catch (MemoryFault e) {
       return null;
     }
+  }
+
+  private @Nullable Frame byTables(Frame frame, Site site, UnwindRow row) {
+    if (row.cfaExpression().isEmpty() && row.cfaRegister() >= 0 && !frame.has(row.cfaRegister())) {
+      return checked(codeStep.withUnknownBase(frame, site, row));
+    }
+    Frame caller = checked(tableStep.caller(frame, row));
+    // Assembly code often has a table that only describes its first instruction, as OpenBLAS's
+    // kernels do. A table with more to say is believed, and the stack is what is damaged.
+    return caller == null && sites.isFrameless(frame.pc() - (frame.interrupted() ? 0 : 1))
+        ? codeStep.byEpilogue(frame)
+        : caller;
+  }
+
+  /** A caller that no function could return to shows that the stack is damaged. */
+  private @Nullable Frame checked(@Nullable Frame caller) {
+    return caller != null && (caller.interrupted() || sites.of(caller).isReturnAddress())
+        ? caller
+        : null;
   }
 
   /**

@@ -1,19 +1,21 @@
 package dev.pydx.unwind;
 
 import dev.pydx.binary.Bytes;
+import dev.pydx.binary.dwarf.UnwindRow;
 import dev.pydx.target.Memory;
 import dev.pydx.target.MemoryFault;
 import dev.pydx.target.X64;
 import dev.pydx.unwind.NativeFrame.Trust;
+import java.util.List;
 import java.util.OptionalLong;
 
 /**
- * x86-64 under the System V ABI and Linux. It matches the few instructions it needs by their bytes,
- * since loading a disassembler takes longer than a whole unwind.
+ * x86-64 under the System V ABI and Linux. It matches calls and stubs by their bytes, since loading
+ * a disassembler takes longer than a whole unwind by the tables.
  */
 final class X64Cpu implements Cpu {
   private static final long R12_TO_R15 = 0xfL << 12;
-  private static final long CALLEE_SAVED = 1L << X64.RBX | 1L << X64.RBP | R12_TO_R15;
+  static final long CALLEE_SAVED = 1L << X64.RBX | 1L << X64.RBP | R12_TO_R15;
   private static final int ALIGNMENT = 16;
 
   private static final int CALL_RELATIVE = 0xe8;
@@ -208,6 +210,23 @@ final class X64Cpu implements Cpu {
     caller.set(X64.RIP, memory.i64(slot));
     caller.set(X64.RSP, slot + Long.BYTES);
     return caller;
+  }
+
+  @Override
+  public Frame callerAtFramePointer(long framePointer) {
+    Frame caller = callerAtSlot(returnSlot(framePointer), Trust.FRAME_POINTER);
+    caller.set(X64.RBP, memory.i64(framePointer));
+    return caller;
+  }
+
+  @Override
+  public List<UnwindRow> inferRows(long pc, boolean interrupted) {
+    return X64Paths.rowsAt(code, pc, interrupted);
+  }
+
+  @Override
+  public OptionalLong frameSize(long start, long end, long pc) {
+    return X64Paths.frameSize(code, start, end, pc);
   }
 
   @Override
