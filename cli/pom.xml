@@ -23,6 +23,15 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <directory>../docs</directory>
+        <targetPath>dev/pydx/cli</targetPath>
+        <includes>
+          <include>findings.md</include>
+        </includes>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>

@@ -6,7 +6,8 @@ root=${root:-$PWD}
 build=$root/.build
 cache=${PYDX_CACHE:-${XDG_CACHE_HOME:-${HOME:-/tmp}/.cache}/pydx}
 toolchain=$cache/toolchain
-build_inputs=(pom.xml library/pom.xml library/src/main cli/pom.xml cli/src/main config/jvm.options)
+build_inputs=(pom.xml library/pom.xml library/src/main cli/pom.xml cli/src/main config/jvm.options
+  docs/findings.md)
 
 fail() {
   echo "pydx: $*" >&2

@@ -1,10 +1,79 @@
 package dev.pydx.cli;
 
-/** The entry point. */
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.pydx.target.UnreadableTargetException;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.PrintStream;
+import java.util.List;
+
+/** The pydx command. */
 public final class Main {
   private Main() {}
 
-  public static void main(String[] args) {
-    System.out.println("pydx " + Main.class.getPackage().getImplementationVersion());
+  public static void main(String[] arguments) {
+    Console console =
+        new Console(
+            new FileOutputStream(FileDescriptor.out), new FileOutputStream(FileDescriptor.err));
+    // Unlike exit, halt loads no logger on its way out.
+    Runtime.getRuntime().halt(run(List.of(arguments), console));
+  }
+
+  /** Whatever goes wrong becomes one line and an exit status. */
+  static int run(List<String> words, Console console) {
+    try {
+      return dispatch(words, console);
+    } catch (RuntimeException | VirtualMachineError | LinkageError e) {
+      Failure failure = explain(e);
+      console.complain(String.valueOf(failure.getMessage()));
+      int options = words.contains("--") ? words.indexOf("--") : words.size();
+      if (words.subList(0, options).contains("--debug")) {
+        e.printStackTrace(new PrintStream(console.err(), true, UTF_8));
+      }
+      return failure.status();
+    }
+  }
+
+  private static Failure explain(Throwable error) {
+    if (error instanceof Failure failure) {
+      return failure;
+    } else if (error instanceof UnreadableTargetException) {
+      return new Failure(Failure.UNREADABLE, String.valueOf(error.getMessage()));
+    }
+    return new Failure(
+        Failure.OUTPUT_OR_INTERNAL,
+        "internal error (" + error + "); please report it, with the output of --debug");
+  }
+
+  private static int dispatch(List<String> words, Console console) {
+    if (words.isEmpty()) {
+      console.alert(Verb.overview().getBytes(UTF_8));
+      return Failure.USAGE;
+    }
+    switch (words.getFirst()) {
+      case "--help", "-h", "help" -> console.print(Verb.overview());
+      case "--version", "-V" ->
+          console.print("pydx " + Main.class.getPackage().getImplementationVersion() + "\n");
+      default -> {
+        return execute(Verb.named(words.getFirst()), words.subList(1, words.size()), console);
+      }
+    }
+    return 0;
+  }
+
+  private static int execute(Verb verb, List<String> words, Console console) {
+    Arguments arguments = new Arguments(verb, words);
+    if (arguments.has(Flag.HELP)) {
+      console.print(verb.help());
+      return 0;
+    }
+    Commands commands = new Commands(console, arguments);
+    return switch (verb) {
+      case RUN -> commands.run();
+      case DIAGNOSE -> commands.diagnose();
+      case DUMP -> commands.dump();
+      case EXPLAIN -> commands.explain();
+    };
   }
 }

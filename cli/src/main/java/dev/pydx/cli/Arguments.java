@@ -1,0 +1,132 @@
+package dev.pydx.cli;
+
+import dev.pydx.job.Request;
+import dev.pydx.report.Finding.Severity;
+import dev.pydx.report.Names;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.commons.cli.CommandLine;
+import org.apache.commons.cli.DefaultParser;
+import org.apache.commons.cli.Options;
+import org.apache.commons.cli.ParseException;
+
+/** The words after a command's name, parsed and checked. */
+final class Arguments {
+  private final Verb verb;
+  private final CommandLine line;
+
+  Arguments(Verb verb, List<String> words) {
+    this.verb = verb;
+    Options options = new Options();
+    for (Flag flag : verb.flags()) {
+      options.addOption(flag.option());
+    }
+    DefaultParser parser =
+        DefaultParser.builder()
+            .setAllowPartialMatching(false)
+            .setStripLeadingAndTrailingQuotes(false)
+            .get();
+    try {
+      // What follows the command of `run` is that command's, with or without "--".
+      this.line = parser.parse(options, words.toArray(new String[0]), verb == Verb.RUN);
+    } catch (ParseException e) {
+      throw usage(String.valueOf(e.getMessage()));
+    }
+    List<String> rest = line.getArgList();
+    int start = words.size() - rest.size();
+    boolean separated = start > 0 && words.get(start - 1).equals("--");
+    if (verb == Verb.RUN && !rest.isEmpty() && rest.getFirst().startsWith("-") && !separated) {
+      throw usage("Unrecognized option: " + rest.getFirst());
+    }
+  }
+
+  Failure usage(String problem) {
+    return new Failure(Failure.USAGE, problem + "; see pydx " + Names.of(verb) + " --help");
+  }
+
+  boolean has(Flag flag) {
+    return line.hasOption(flag.longName());
+  }
+
+  /** The words that are no options. */
+  List<String> operands() {
+    return line.getArgList();
+  }
+
+  Request request() {
+    List<String> targets = new ArrayList<>(values(Flag.PID));
+    targets.addAll(values(Flag.CORE));
+    targets.addAll(operands());
+    if (targets.isEmpty()) {
+      throw usage("give a pid or a core file");
+    }
+    List<Path> sysroots = folders(Flag.SYSROOT);
+    return new Request(
+        targets,
+        has(Flag.NATIVE),
+        has(Flag.LOCALS),
+        !has(Flag.NONBLOCKING),
+        has(Flag.SUBPROCESSES),
+        sysroots.isEmpty() ? Optional.empty() : Optional.of(sysroots.getLast()),
+        folders(Flag.SYMBOLS));
+  }
+
+  List<Path> folders(Flag flag) {
+    List<Path> folders = new ArrayList<>();
+    for (String name : values(flag)) {
+      Path folder = path(name);
+      if (!Files.isDirectory(folder)) {
+        throw usage("--" + flag.longName() + " needs a folder, and " + name + " is none");
+      }
+      folders.add(folder);
+    }
+    return folders;
+  }
+
+  Optional<Path> output() {
+    return value(Flag.OUTPUT).filter(name -> !name.equals("-")).map(this::path);
+  }
+
+  boolean json() {
+    String format = value(Flag.FORMAT).orElse(has(Flag.JSON) ? "json" : "text");
+    if (!format.equals("json") && !format.equals("text")) {
+      throw usage("--format takes text or json, not '" + format + "'");
+    }
+    return format.equals("json");
+  }
+
+  /** The mildest finding that fails the command, if any does. */
+  Optional<Severity> failOn(String byDefault) {
+    String level = value(Flag.FAIL_ON).orElse(byDefault);
+    for (Severity severity : Severity.values()) {
+      if (Names.of(severity).equals(level)) {
+        return Optional.of(severity);
+      }
+    }
+    if (!level.equals("never")) {
+      throw usage("--fail-on takes error, warning, info or never, not '" + level + "'");
+    }
+    return Optional.empty();
+  }
+
+  private Path path(String name) {
+    try {
+      return Path.of(name);
+    } catch (InvalidPathException e) {
+      throw usage("'" + name + "' is no file name");
+    }
+  }
+
+  private Optional<String> value(Flag flag) {
+    List<String> values = values(flag);
+    return values.isEmpty() ? Optional.empty() : Optional.of(values.getLast());
+  }
+
+  private List<String> values(Flag flag) {
+    return has(flag) ? List.of(line.getOptionValues(flag.longName())) : List.of();
+  }
+}

@@ -1,0 +1,99 @@
+package dev.pydx.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.pydx.job.DiagnoseJob;
+import dev.pydx.job.DumpJob;
+import dev.pydx.job.Request;
+import dev.pydx.job.RunJob;
+import dev.pydx.render.JsonReport;
+import dev.pydx.render.TextReport;
+import dev.pydx.report.Finding.Severity;
+import dev.pydx.report.Report;
+import java.util.List;
+import java.util.Optional;
+
+/** Carries out a command, and gives its exit status. */
+final class Commands {
+  private final Console console;
+  private final Arguments arguments;
+  private final boolean json;
+  private final Optional<OutputFile> file;
+
+  Commands(Console console, Arguments arguments) {
+    this.console = console;
+    this.arguments = arguments;
+    this.json = arguments.json();
+    this.file = arguments.output().map(OutputFile::new);
+  }
+
+  int dump() {
+    deliver(DumpJob.run(arguments.request()));
+    return 0;
+  }
+
+  int diagnose() {
+    Request request = arguments.request();
+    Optional<Severity> failOn = arguments.failOn("error");
+    Report report = DiagnoseJob.run(request);
+    deliver(report);
+    return failOn.filter(report::reaches).isPresent() ? 1 : 0;
+  }
+
+  /** Stdout is the command's. Text goes to stderr at once; JSON is one document, at the end. */
+  int run() {
+    List<String> command = arguments.operands();
+    if (command.isEmpty()) {
+      throw arguments.usage("give a command to run");
+    }
+    Optional<Severity> failOn = arguments.failOn("never");
+    RunJob.Observer observer =
+        new RunJob.Observer() {
+          @Override
+          public void incident(Report report) {
+            if (file.isPresent() || !json) {
+              String text =
+                  file.isPresent() ? TextReport.verdict(report) : TextReport.render(report);
+              console.alert(text.getBytes(UTF_8));
+            }
+          }
+
+          @Override
+          public void notice(String line) {
+            console.complain(line);
+          }
+        };
+    RunJob.Outcome outcome =
+        new RunJob(arguments.has(Flag.LOCALS), arguments.folders(Flag.SYMBOLS), observer)
+            .run(command, !arguments.has(Flag.NO_FOLLOW));
+    Report report = outcome.report();
+    if (file.isPresent()) {
+      file.get().write(render(report));
+    } else if (json && !report.findings().isEmpty()) {
+      console.alert(render(report));
+    }
+    boolean fails = outcome.status() == 0 && failOn.filter(report::reaches).isPresent();
+    return fails ? 1 : outcome.status();
+  }
+
+  int explain() {
+    List<String> kinds = arguments.operands();
+    if (kinds.size() > 1) {
+      throw arguments.usage("give one kind");
+    }
+    console.print(kinds.isEmpty() ? new Manual().index() : new Manual().entry(kinds.getFirst()));
+    return 0;
+  }
+
+  private void deliver(Report report) {
+    if (file.isPresent()) {
+      file.get().write(render(report));
+    } else {
+      console.print(render(report));
+    }
+  }
+
+  private byte[] render(Report report) {
+    return json ? JsonReport.render(report) : TextReport.render(report).getBytes(UTF_8);
+  }
+}

@@ -1,0 +1,50 @@
+package dev.pydx.cli;
+
+import dev.pydx.report.Names;
+import org.apache.commons.cli.Option;
+
+/** The options of all commands. Each long name is that of its constant. */
+enum Flag {
+  PID("p", "PID", "a process to read, as py-spy takes it"),
+  CORE("c", "FILE", "a core to read, as py-spy takes it"),
+  NATIVE("n", "", "merge native frames into the stacks"),
+  LOCALS("l", "", "show the local variables of Python frames"),
+  SUBPROCESSES("s", "", "also read the Python processes that descend from a pid"),
+  NONBLOCKING("", "", "never pause a live process"),
+  FULL_FILENAMES("", "", "has no effect: file names are always whole"),
+  SYSROOT("", "DIR", "where the binaries of a core are"),
+  SYMBOLS("", "DIR", "where else to look for debug files; may be repeated"),
+  NO_FOLLOW("", "", "supervise only the command's own process"),
+  NO_HEAP("", "", "has no effect: pydx does not check the heap"),
+  FAIL_ON("", "LEVEL", "exit 1 on a finding this severe: error, warning, info or never"),
+  FORMAT("f", "NAME", "text (the default) or json"),
+  JSON("j", "", "short for --format json"),
+  OUTPUT("o", "FILE", "write the report to a file"),
+  DEBUG("", "", "show the Java stack trace of an error"),
+  HELP("h", "", "show this help");
+
+  private final String letter;
+  private final String argument;
+  private final String description;
+
+  Flag(String letter, String argument, String description) {
+    this.letter = letter;
+    this.argument = argument;
+    this.description = description;
+  }
+
+  String longName() {
+    return Names.of(this);
+  }
+
+  Option option() {
+    return new Option(
+        letter.isEmpty() ? null : letter, longName(), !argument.isEmpty(), description);
+  }
+
+  String help() {
+    String usage =
+        (letter.isEmpty() ? "    " : "-" + letter + ", ") + "--" + longName() + " " + argument;
+    return String.format("  %-22s %s", usage, description);
+  }
+}

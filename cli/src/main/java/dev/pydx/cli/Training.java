@@ -1,0 +1,79 @@
+package dev.pydx.cli;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * What the launcher runs once to fill the JVM's start-up cache: the common commands, on a Python of
+ * its own. Whatever is missing here is only slower the first time that a command needs it.
+ */
+public final class Training {
+  private static final String PROGRAM =
+      """
+      import os, sys, threading
+      def spin():
+          while True:
+              pass
+      threading.Thread(target=spin, daemon=True).start()
+      print(flush=True)
+      sys.stdin.read()
+      if sys.argv[1] == "abort":
+          os.abort()
+      """;
+
+  private static final Console NOWHERE =
+      new Console(OutputStream.nullOutputStream(), OutputStream.nullOutputStream());
+
+  private Training() {}
+
+  public static void main(String[] arguments) throws IOException, InterruptedException {
+    Path folder = Files.createTempDirectory("pydx-training");
+    try {
+      Process python =
+          new ProcessBuilder(
+                  "/bin/sh",
+                  "-c",
+                  "ulimit -c unlimited; exec python3 -I -S -c \"$0\" \"$1\"",
+                  PROGRAM,
+                  coresStayHere() ? "abort" : "exit")
+              .directory(folder.toFile())
+              .redirectError(ProcessBuilder.Redirect.DISCARD)
+              .start();
+      if (python.getInputStream().read() >= 0) {
+        exercise(Long.toString(python.pid()));
+      }
+      python.getOutputStream().close();
+      python.waitFor();
+      files(folder).forEach(core -> exercise(core.toString()));
+      Main.run(List.of("run", "--", "/bin/sh", "-c", ":"), NOWHERE);
+    } finally {
+      for (Path file : files(folder)) {
+        Files.delete(file);
+      }
+      Files.delete(folder);
+    }
+  }
+
+  private static void exercise(String target) {
+    Main.run(List.of("dump", target), NOWHERE);
+    Main.run(List.of("dump", "--json", "--native", "--locals", target), NOWHERE);
+    Main.run(List.of("diagnose", target), NOWHERE);
+  }
+
+  /** A core that went to the system's crash reporter would be a nuisance. */
+  private static boolean coresStayHere() throws IOException {
+    Path setting = Path.of("/proc/sys/kernel/core_pattern");
+    return Files.isReadable(setting)
+        && Files.readAllLines(setting).stream().anyMatch(it -> it.matches("[^|@/][^/]*"));
+  }
+
+  private static List<Path> files(Path folder) throws IOException {
+    try (Stream<Path> files = Files.list(folder)) {
+      return files.toList();
+    }
+  }
+}

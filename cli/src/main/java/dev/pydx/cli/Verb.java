@@ -1,0 +1,71 @@
+package dev.pydx.cli;
+
+import dev.pydx.report.Names;
+import java.util.EnumSet;
+import java.util.Set;
+
+/** The commands, and the options that each takes. */
+enum Verb {
+  RUN("[OPTIONS] -- COMMAND...", "Run a command, and diagnose it or any descendant that crashes."),
+  DIAGNOSE(
+      "[OPTIONS] TARGET...", "Name the cause of a crash in a core, and hazards in a live process."),
+  DUMP("[OPTIONS] TARGET...", "Print the stack of every thread."),
+  EXPLAIN("[KIND]", "Print the manual entry of a kind of finding, or list the kinds.");
+
+  private final String arguments;
+  private final String purpose;
+
+  Verb(String arguments, String purpose) {
+    this.arguments = arguments;
+    this.purpose = purpose;
+  }
+
+  static Verb named(String name) {
+    for (Verb verb : values()) {
+      if (Names.of(verb).equals(name)) {
+        return verb;
+      }
+    }
+    throw new Failure(Failure.USAGE, "there is no command '" + name + "'; see pydx --help");
+  }
+
+  Set<Flag> flags() {
+    Set<Flag> flags = EnumSet.of(Flag.DEBUG, Flag.HELP);
+    if (this != EXPLAIN) {
+      flags.addAll(
+          EnumSet.of(Flag.NATIVE, Flag.LOCALS, Flag.SYMBOLS, Flag.FORMAT, Flag.JSON, Flag.OUTPUT));
+    }
+    if (this == DUMP || this == DIAGNOSE) {
+      flags.addAll(EnumSet.range(Flag.PID, Flag.SYSROOT));
+    }
+    if (this == RUN || this == DIAGNOSE) {
+      flags.addAll(EnumSet.of(Flag.NO_HEAP, Flag.FAIL_ON));
+    }
+    if (this == RUN) {
+      flags.add(Flag.NO_FOLLOW);
+    }
+    return flags;
+  }
+
+  String help() {
+    StringBuilder help =
+        new StringBuilder(
+            "Usage: pydx " + Names.of(this) + " " + arguments + "\n\n" + purpose + "\n\n");
+    flags().forEach(flag -> help.append(flag.help()).append('\n'));
+    return help.toString();
+  }
+
+  static String overview() {
+    StringBuilder help = new StringBuilder("pydx tells you why a Python process crashed.\n\n");
+    for (Verb verb : values()) {
+      help.append(
+          "  pydx " + Names.of(verb) + " " + verb.arguments + "\n      " + verb.purpose + "\n");
+    }
+    return help
+        + """
+
+        A TARGET is a pid, a core file (plain or compressed), or - for a core on stdin.
+        pydx COMMAND --help lists a command's options, and pydx --version gives the version.
+        """;
+  }
+}

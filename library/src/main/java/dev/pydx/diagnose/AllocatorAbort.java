@@ -1,0 +1,57 @@
+package dev.pydx.diagnose;
+
+import dev.pydx.evidence.Binary;
+import dev.pydx.evidence.Call;
+import dev.pydx.evidence.CallChain;
+import dev.pydx.evidence.Crash;
+import dev.pydx.evidence.ProcessEvidence;
+import dev.pydx.report.Kind;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** glibc's malloc checks its own records, and aborts when they are wrong. */
+final class AllocatorAbort implements CrashRule {
+  /** The forms that the messages of malloc.c take, old releases included. */
+  private static final Pattern MALLOC =
+      Pattern.compile(
+          "(^|: )(\\w*(alloc|free|chunk|memalign|tcache|consolidate)\\w* ?\\(\\):"
+              + "|double free or corruption|corrupted (size|double-linked|top)|invalid fastbin"
+              + "|malloc assertion|malloc\\.c:|break adjusted)");
+
+  /** Those that are about the pointer passed in, and not about damage met on the way. */
+  private static final Pattern MISUSE =
+      Pattern.compile("double free detected|\\((fasttop|top|!prev)\\)|invalid pointer");
+
+  static Optional<String> message(Crash crash) {
+    return crash.lastWords().libc().filter(text -> MALLOC.matcher(text).find());
+  }
+
+  @Override
+  public Optional<Draft> explain(ProcessEvidence process, Crash crash) {
+    return message(crash).map(text -> describe(text, crash.chain()));
+  }
+
+  private static Draft describe(String text, CallChain chain) {
+    boolean misuse = MISUSE.matcher(text).find();
+    boolean direct = chain.actor().filter(Call::outside).isPresent();
+    Optional<Binary> blamed = direct ? chain.responsible() : Optional.empty();
+    String who = direct ? Wording.culprit(chain) : "the interpreter";
+    String summary =
+        misuse
+            ? who + " freed a block that was not in use: \"" + text + "\""
+            : "malloc found its heap damaged when " + who + " called it: \"" + text + "\"";
+    return new Draft(Kind.ALLOCATOR_ABORT, true, summary)
+        .evidence(
+            misuse
+                ? "the block was freed before, never came from malloc, or had its header overwritten"
+                : "the damage was done earlier, perhaps by other code than this")
+        .detail("message", text)
+        .blame(blamed)
+        .advice(
+            (misuse
+                    ? "Free each block once, with the allocator that gave it."
+                    : "Look for a write past the end of a block, or into a freed one.")
+                + " To catch it as it happens, run under valgrind with PYTHONMALLOC=malloc."
+                + Wording.report(blamed));
+  }
+}

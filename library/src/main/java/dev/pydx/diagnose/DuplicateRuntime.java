@@ -1,0 +1,135 @@
+package dev.pydx.diagnose;
+
+import dev.pydx.evidence.Binary;
+import dev.pydx.evidence.CallChain;
+import dev.pydx.evidence.Crash;
+import dev.pydx.evidence.ProcessEvidence;
+import dev.pydx.evidence.RuntimeCopy;
+import dev.pydx.report.Check;
+import dev.pydx.report.Kind;
+import dev.pydx.report.Names;
+import dev.pydx.report.RuntimeSummary.Phase;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * A second copy of Python has its own state. Calls that reach it find no interpreter, or another.
+ */
+final class DuplicateRuntime implements CrashRule, HazardRule {
+  @Override
+  public Optional<Draft> explain(ProcessEvidence process, Crash crash) {
+    if (crash.badAccess().isEmpty() && !crash.aborted()) {
+      return Optional.empty();
+    }
+    CallChain chain = crash.chain();
+    for (RuntimeCopy second : extras(process)) {
+      boolean dormant = second.summary().phase() == Phase.UNINITIALIZED;
+      Optional<Binary> caller = chain.responsible();
+      Optional<Binary> blamed = caller.or(() -> loader(second));
+      if (chain.callees().stream().anyMatch(call -> call.isIn(second.binary()))) {
+        String who = blamed.map(Binary::name).orElse("native code");
+        String summary =
+            who + " called into a second Python" + (dormant ? ", which was never started" : "");
+        return Optional.of(
+            describe(process, second, dormant, summary, blamed)
+                .evidence("the crash is in the code of " + Names.file(second.binary().path()))
+                .evidence(Wording.fatalMessage(crash))
+                .detail("crashed_in", second.binary().path()));
+      }
+      boolean usesIt = caller.filter(second.boundBy()::contains).isPresent();
+      if (usesIt && crash.pointedAt().contains(second.binary().path())) {
+        String summary = Wording.culprit(chain) + " used the data of a second Python";
+        return Optional.of(describe(process, second, false, summary, blamed));
+      }
+      if (chain.actorIs(Binary.Role.RUNTIME)
+          && crash.pointedAt().contains(second.binary().path())) {
+        String summary = "the interpreter was handed an object of a second Python";
+        return Optional.of(describe(process, second, false, summary, blamed));
+      }
+    }
+    return Optional.empty();
+  }
+
+  @Override
+  public Kind kind() {
+    return Kind.DUPLICATE_RUNTIME;
+  }
+
+  @Override
+  public List<Draft> warn(ProcessEvidence process) {
+    return extras(process).stream()
+        .map(second ->
+            describe(process, second, true, "a second Python runtime is loaded", loader(second))
+                .identity(Wording.stableName(second.binary())))
+        .toList();
+  }
+
+  @Override
+  public Check clean(ProcessEvidence process) {
+    return process.runtimes().isEmpty()
+        ? Check.skipped("runtimes", "this process has no Python runtime")
+        : new Check("runtimes", Check.Result.PASSED, "one Python runtime");
+  }
+
+  private static List<RuntimeCopy> extras(ProcessEvidence process) {
+    return process.runtimes().stream().skip(1).toList();
+  }
+
+  /** The binary that brought it in, which may be one that has it linked in statically. */
+  private static Optional<Binary> loader(RuntimeCopy second) {
+    boolean embedded = !second.binary().name().startsWith("libpython");
+    return embedded ? Optional.of(second.binary()) : second.neededBy().stream().findFirst();
+  }
+
+  private static Draft describe(
+      ProcessEvidence process,
+      RuntimeCopy second,
+      boolean proven,
+      String summary,
+      Optional<Binary> blamed) {
+    RuntimeCopy first = process.runtimes().getFirst();
+    Draft draft =
+        new Draft(Kind.DUPLICATE_RUNTIME, proven, summary)
+            .evidence(line(first))
+            .evidence(line(second));
+    if (!second.neededBy().isEmpty()) {
+      draft.evidence("the second was loaded for " + Wording.names(second.neededBy()));
+    }
+    if (!second.boundBy().isEmpty()) {
+      draft.evidence("imports of " + Wording.names(second.boundBy()) + " lead to the second");
+    }
+    return draft
+        .topic(second.binary().path())
+        .blame(blamed)
+        .detail("runtimes", List.of(data(first), data(second)))
+        .advice(
+            "Build "
+                + blamed.map(Binary::name).orElse("what loads the second")
+                + " for "
+                + first.summary().title()
+                + ", and do not link it against libpython: an extension takes those symbols from"
+                + " the interpreter that imports it."
+                + Wording.report(blamed));
+  }
+
+  private static String line(RuntimeCopy runtime) {
+    String state =
+        switch (runtime.summary().phase()) {
+          case UNINITIALIZED -> " is loaded, but was never started";
+          case RUNNING -> " is running";
+          case FINALIZING, FINALIZED -> " ran, and is shutting down";
+          case UNKNOWN -> " is loaded";
+        };
+    return runtime.summary().title() + " in " + runtime.binary().path() + state;
+  }
+
+  private static Map<String, Object> data(RuntimeCopy runtime) {
+    Map<String, Object> data = new LinkedHashMap<>();
+    data.put("path", runtime.binary().path());
+    runtime.summary().version().ifPresent(version -> data.put("version", version));
+    data.put("phase", Names.of(runtime.summary().phase()));
+    return data;
+  }
+}

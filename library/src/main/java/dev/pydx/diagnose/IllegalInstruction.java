@@ -1,0 +1,62 @@
+package dev.pydx.diagnose;
+
+import dev.pydx.evidence.Binary;
+import dev.pydx.evidence.Call;
+import dev.pydx.evidence.Crash;
+import dev.pydx.evidence.Fault;
+import dev.pydx.evidence.ProcessEvidence;
+import dev.pydx.evidence.Signal;
+import dev.pydx.report.Kind;
+import java.util.Optional;
+
+/** The CPU refused an instruction: it lacks a feature, or the code is a trap, or is no code. */
+final class IllegalInstruction implements CrashRule {
+  @Override
+  public Optional<Draft> explain(ProcessEvidence process, Crash crash) {
+    if (crash.signal().number() != Signal.SIGILL || crash.fault().isEmpty()) {
+      return Optional.empty();
+    }
+    Optional<Binary> binary = crash.chain().calls().stream().findFirst().map(Call::binary);
+    String who = binary.map(Binary::name).orElse("native code");
+    Optional<Binary> blamed =
+        binary.filter(it -> it.role() == Binary.Role.LIBRARY).or(crash.chain()::responsible);
+    Draft draft =
+        crash
+            .fault()
+            .flatMap(Fault::instruction)
+            .map(it -> decoded(who, it, Wording.report(blamed)).detail("instruction", it.text()))
+            .orElseGet(() ->
+                draft(who + " ran an instruction that the CPU refused")
+                    .advice("Pass --sysroot with the binaries, so that it can be decoded."));
+    return Optional.of(draft.blame(blamed));
+  }
+
+  private static Draft decoded(String who, Fault.Instruction instruction, String report) {
+    if (instruction.nature() == Fault.Nature.TRAP) {
+      return draft(who + " ran into a trap that its compiler put there")
+          .evidence("the instruction is `" + instruction.text() + "`, which faults on every CPU")
+          .advice(
+              "Look at that line for a failed check, a __builtin_trap, or undefined behaviour such"
+                  + " as a missing return."
+                  + report);
+    } else if (instruction.nature() == Fault.Nature.INVALID || instruction.features().isEmpty()) {
+      return draft(who + " ran bytes that are no instruction of this CPU")
+          .advice(
+              "Reinstall it, in case its file is damaged. If that does not help, a bad function"
+                  + " pointer led here, or the code is for a CPU that is newer than pydx.");
+    }
+    String features = Wording.list(instruction.features());
+    return draft(who + " needs " + features + ", which the CPU lacks")
+        .evidence("the instruction is `" + instruction.text() + "`")
+        .detail("features", instruction.features())
+        .advice(
+            "Install a build that is made for this CPU, or rebuild it without -march=native."
+                + " In a virtual machine, check that "
+                + features
+                + " is passed through.");
+  }
+
+  private static Draft draft(String summary) {
+    return new Draft(Kind.ILLEGAL_INSTRUCTION, true, summary);
+  }
+}

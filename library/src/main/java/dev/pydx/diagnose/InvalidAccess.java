@@ -1,0 +1,86 @@
+package dev.pydx.diagnose;
+
+import dev.pydx.evidence.CallChain;
+import dev.pydx.evidence.Crash;
+import dev.pydx.evidence.Fault;
+import dev.pydx.evidence.Fault.Access;
+import dev.pydx.evidence.ProcessEvidence;
+import dev.pydx.report.Kind;
+import java.util.Optional;
+
+/** Code outside the interpreter used an address that is not null, and not its to use. */
+final class InvalidAccess implements CrashRule {
+  @Override
+  public Optional<Draft> explain(ProcessEvidence process, Crash crash) {
+    Optional<Fault> fault = crash.badAccess().filter(it -> !it.throughNull());
+    Misuse misuse = Misuse.of(crash);
+    if (fault.isEmpty() || misuse == Misuse.NONE) {
+      return Optional.empty();
+    }
+    CallChain chain = crash.chain();
+    boolean returning =
+        fault.get().instruction().filter(it -> it.nature() == Fault.Nature.RETURN).isPresent();
+    String what =
+        switch (fault.get().access()) {
+          case READ -> " read from a bad address";
+          case WRITE -> " wrote to a bad address";
+          case EXECUTE -> returning ? " returned to a bad address" : " jumped to a bad address";
+          case USE, NONE -> " used a bad address";
+        };
+    if (!chain.callees().isEmpty()) {
+      what = " passed a bad pointer or length to " + Misuse.callee(chain);
+    }
+    String advice =
+        returning
+            ? "Look in that function for a write past the end of a local array."
+            : "Look for an index or length that is out of range, or a pointer to something that was"
+                + " freed or never set. Valgrind, or a build with -fsanitize=address, shows where it began.";
+    if (chain.throughForeignCall()) {
+      advice =
+          "Check the declared types of the call, and that Python keeps its buffers alive. "
+              + advice;
+    }
+    boolean proven = misuse == Misuse.CERTAIN && fault.get().address().isPresent();
+    return Optional.of(
+        new Draft(Kind.INVALID_ACCESS, proven, Wording.culprit(chain) + what)
+            .evidence(place(fault.get()))
+            .blame(chain.responsible())
+            .advice(advice + Wording.report(chain.responsible())));
+  }
+
+  /** What is wrong with the address. */
+  static Optional<String> place(Fault fault) {
+    if (fault.address().isEmpty()) {
+      return Optional.empty();
+    } else if (fault.region().isEmpty()) {
+      return Optional.of(
+          text(fault.address().getAsLong())
+              .map(text ->
+                  "the address is the text \"" + text + "\", so data has overwritten a pointer")
+              .orElse("nothing is mapped at that address"));
+    }
+    Fault.Region region = fault.region().get();
+    String where = region.path().isEmpty() ? "memory" : "a part of " + region.path();
+    String trouble;
+    if (!region.readable()) {
+      trouble = " that may not be touched, such as a guard page";
+    } else if (fault.access() == Access.WRITE && !region.writable()) {
+      trouble = " that is read-only";
+    } else if (fault.access() == Access.EXECUTE && !region.executable()) {
+      trouble = " that holds no code";
+    } else {
+      return fault
+          .instruction()
+          .map(it -> "the address is mapped, so `" + it.text() + "` may need it aligned");
+    }
+    return Optional.of("the address is in " + where + trouble);
+  }
+
+  private static Optional<String> text(long address) {
+    StringBuilder text = new StringBuilder();
+    for (int shift = 0; shift < Long.SIZE; shift += Byte.SIZE) {
+      text.append((char) (address >>> shift & 0xff));
+    }
+    return Optional.of(text.toString()).filter(it -> it.matches("[ -~]+"));
+  }
+}

@@ -1,0 +1,52 @@
+package dev.pydx.diagnose;
+
+import dev.pydx.evidence.Crash;
+import dev.pydx.evidence.Fault;
+import dev.pydx.evidence.ProcessEvidence;
+import dev.pydx.evidence.Signal;
+import dev.pydx.report.Kind;
+import java.util.Optional;
+
+/** SIGBUS inside a mapped file means that the kernel had no page of the file to give. */
+final class MappedFileFault implements CrashRule {
+  @Override
+  public Optional<Draft> explain(ProcessEvidence process, Crash crash) {
+    return crash
+        .badAccess()
+        .filter(fault -> crash.signal().number() == Signal.SIGBUS)
+        .flatMap(Fault::region)
+        .filter(region -> region.path().startsWith("/"))
+        .map(region ->
+            describe(region).blame(crash.chain().responsible().filter(it -> !it.standard())));
+  }
+
+  private static Draft describe(Fault.Region region) {
+    String file = region.path();
+    boolean shrank = region.offset() >= region.fileSize().orElse(Long.MAX_VALUE);
+    boolean inMemory = file.startsWith("/dev/shm/") || file.startsWith("/memfd:");
+    String summary =
+        shrank
+            ? file + " is shorter than its mapping in memory"
+            : "a mapped page of "
+                + file
+                + " was missing: the file shrank, or its storage filled or failed";
+    String advice =
+        "Never truncate or overwrite a file while it is mapped: write a new one and rename it into"
+            + " place, and give a file its full size before mapping it.";
+    if (!shrank) {
+      advice +=
+          inMemory
+              ? " Check whether /dev/shm is full; in Docker, raise --shm-size."
+              : " Check the disk's free space, and dmesg for I/O errors.";
+    }
+    String size =
+        region.fileSize().isPresent()
+            ? ", which now has " + region.fileSize().getAsLong() + " bytes"
+            : "";
+    return new Draft(Kind.MAPPED_FILE_FAULT, true, summary)
+        .evidence("the address is byte " + region.offset() + " of " + file + size)
+        .detail("file", file)
+        .detail("offset", region.offset())
+        .advice(advice);
+  }
+}

@@ -1,0 +1,97 @@
+package dev.pydx.diagnose;
+
+import dev.pydx.evidence.Activity;
+import dev.pydx.evidence.Activity.Standing;
+import dev.pydx.evidence.Binary;
+import dev.pydx.evidence.Call;
+import dev.pydx.evidence.CallChain;
+import dev.pydx.evidence.Crash;
+import dev.pydx.evidence.Fault;
+import dev.pydx.evidence.ProcessEvidence;
+import dev.pydx.evidence.RuntimeCopy;
+import dev.pydx.report.Kind;
+import dev.pydx.report.RuntimeSummary.Phase;
+import java.util.Optional;
+
+/** The C API needs a thread state. A thread that released the GIL, or never took it, has none. */
+final class MissingThreadState implements CrashRule {
+  @Override
+  public Optional<Draft> explain(ProcessEvidence process, Crash crash) {
+    Activity activity = crash.activity();
+    CallChain chain = crash.chain();
+    Optional<RuntimeCopy> runtime = chain.actor().flatMap(process::runtimeOf);
+    if (runtime.isEmpty() || chain.entry().filter(CApi::needsGil).isEmpty()) {
+      return Optional.empty();
+    }
+    boolean unstarted = runtime.get().summary().phase() == Phase.UNINITIALIZED;
+    if (!unstarted && !lacksState(activity)) {
+      return Optional.empty();
+    }
+    // The interpreter releases the GIL itself around system calls and long computations, so a fault
+    // in the C library or at a wild address may be in one of those.
+    boolean sawNoState =
+        (crash.aborted() && crash.lastWords().libc().isEmpty() && !calledAbortItself(chain))
+            || (chain.calls().getFirst().is(Binary.Role.RUNTIME)
+                && crash.badAccess().filter(Fault::throughNull).isPresent());
+    boolean hadNoRight =
+        chain.outsider().isPresent()
+            && (activity.standing() == Standing.STATELESS
+                || chain.entry().filter(CApi::keepsGil).isPresent());
+    if (!hadNoRight && !(sawNoState && (chain.outsider().isPresent() || !crash.aborted()))) {
+      return Optional.empty();
+    }
+    boolean proven = hadNoRight || chain.outsider().isPresent();
+    Draft draft = unstarted ? beforeStart(chain) : describe(activity, runtime.get(), proven);
+    return Optional.of(draft.evidence(Wording.fatalMessage(crash)));
+  }
+
+  static boolean lacksState(Activity activity) {
+    return activity.standing() == Standing.DETACHED || activity.standing() == Standing.STATELESS;
+  }
+
+  private static boolean calledAbortItself(CallChain chain) {
+    return chain.actor().map(Call::symbol).filter(name -> name.endsWith("_abort")).isPresent();
+  }
+
+  static Draft describe(Activity activity, RuntimeCopy runtime, boolean proven) {
+    CallChain chain = activity.chain();
+    boolean foreign = activity.standing() == Standing.STATELESS;
+    String released = runtime.gilEnabled() ? "releasing the GIL" : "detaching its thread state";
+    String summary =
+        Wording.culprit(chain)
+            + " called the Python C API "
+            + (foreign ? "from a thread that Python does not know" : "after " + released);
+    String state = foreign ? "the thread has no thread state" : "the thread's state is not current";
+    if (runtime.gilEnabled()) {
+      state +=
+          activity.gilHolder().isPresent()
+              ? ", and thread " + activity.gilHolder().getAsInt() + " holds the GIL"
+              : ", and it does not hold the GIL";
+    }
+    String advice =
+        "Make the call after Py_END_ALLOW_THREADS, or take the GIL around it with PyGILState_Ensure"
+            + " and PyGILState_Release.";
+    if (foreign) {
+      advice = "Put PyGILState_Ensure and PyGILState_Release around the thread's use of Python.";
+    } else if (chain.throughForeignCall()) {
+      advice =
+          "Load the library with ctypes.PyDLL, since CDLL and cffi release the GIL for each call; or"
+              + " take the GIL in it with PyGILState_Ensure.";
+    }
+    return new Draft(Kind.MISSING_THREAD_STATE, proven, summary)
+        .evidence(state)
+        .detail("thread_state", foreign ? "none" : "detached")
+        .blame(chain.responsible())
+        .advice(advice + Wording.report(chain.responsible()));
+  }
+
+  private static Draft beforeStart(CallChain chain) {
+    String summary = Wording.culprit(chain) + " called the Python C API before Python was started";
+    return new Draft(Kind.MISSING_THREAD_STATE, false, summary)
+        .evidence("the runtime is not initialised, so no thread has a thread state")
+        .detail("thread_state", "none")
+        .blame(chain.responsible())
+        .advice(
+            "Call Py_Initialize first. Look for a static constructor that makes Python objects.");
+  }
+}

@@ -1,0 +1,93 @@
+package dev.pydx.diagnose;
+
+import dev.pydx.evidence.Binary;
+import dev.pydx.evidence.Call;
+import dev.pydx.evidence.Crash;
+import dev.pydx.evidence.Fault;
+import dev.pydx.evidence.Fault.Overflow;
+import dev.pydx.evidence.Fault.Repeated;
+import dev.pydx.evidence.ProcessEvidence;
+import dev.pydx.evidence.Signal;
+import dev.pydx.report.Kind;
+import java.util.List;
+import java.util.Optional;
+
+/** The stack pointer left its stack, by recursion or by one huge frame. */
+final class StackOverflow implements CrashRule {
+  @Override
+  public Optional<Draft> explain(ProcessEvidence process, Crash crash) {
+    return crash
+        .fault()
+        .filter(fault -> crash.signal().number() == Signal.SIGSEGV)
+        .flatMap(Fault::overflow)
+        .map(overflow ->
+            describe(overflow, crash)
+                .evidence(
+                    "the stack pointer has run off the thread's stack, "
+                        + Wording.size(overflow.used())
+                        + " from its start")
+                .detail("stack_bytes", overflow.used()));
+  }
+
+  private static Draft describe(Overflow overflow, Crash crash) {
+    String more =
+        overflow.mainThread()
+            ? "raise the limit with `ulimit -s`"
+            : "give the thread a larger stack, as with threading.stack_size()";
+    if (overflow.largest().isPresent() && overflow.largestSize() > overflow.used() / 2) {
+      Call call = overflow.largest().get();
+      String size = Wording.size(overflow.largestSize());
+      return draft(call.label() + " took " + size + " of stack for one call")
+          .blame(Optional.of(call.binary()).filter(StackOverflow::blamable))
+          .identityAnywhere(call.identity())
+          .detail("functions", List.of(call.symbol().isEmpty() ? call.label() : call.symbol()))
+          .advice("Move its large local array or alloca to the heap, or " + more + ".");
+    } else if (overflow.repeated().isEmpty()) {
+      return draft("the thread's stack ran out")
+          .blame(crash.chain().responsible())
+          .advice("Use less of it, or " + more + ".");
+    }
+    return recursion(overflow.repeated(), more);
+  }
+
+  /** The interpreter's own functions are named only if nothing else recurses. */
+  private static Draft recursion(List<Repeated> all, String more) {
+    List<Repeated> own =
+        all.stream().filter(it -> it.binary().map(StackOverflow::blamable).orElse(true)).toList();
+    List<Repeated> shown = own.isEmpty() ? all : own;
+    List<String> names = shown.stream().map(Repeated::function).sorted().toList();
+    Optional<Binary> blamed = own.stream().flatMap(it -> it.binary().stream()).findFirst();
+    String advice;
+    if (blamed.isPresent()) {
+      advice =
+          "Bound the recursion, as Py_EnterRecursiveCall does, and check the input for a cycle."
+              + " If it must go this deep, "
+              + more
+              + "."
+              + Wording.report(blamed);
+    } else if (own.isEmpty()) {
+      advice = "Look for data that is nested very deeply, and flatten it; or " + more + ".";
+    } else {
+      advice =
+          "End the recursion, or lower sys.setrecursionlimit() so that RecursionError comes first."
+              + " If it must go this deep, "
+              + more
+              + ".";
+    }
+    int depth = shown.stream().mapToInt(Repeated::count).max().orElse(0);
+    return draft(Wording.list(names) + " recursed until the stack ran out")
+        .evidence("the recursion is at least " + depth + " calls deep")
+        .blame(blamed)
+        .identityAnywhere(String.join(" ", names))
+        .detail("functions", names)
+        .advice(advice);
+  }
+
+  private static boolean blamable(Binary binary) {
+    return binary.role() == Binary.Role.EXTENSION || binary.role() == Binary.Role.LIBRARY;
+  }
+
+  private static Draft draft(String summary) {
+    return new Draft(Kind.STACK_OVERFLOW, true, summary);
+  }
+}

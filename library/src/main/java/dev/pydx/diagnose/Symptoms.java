@@ -1,0 +1,105 @@
+package dev.pydx.diagnose;
+
+import dev.pydx.evidence.Binary;
+import dev.pydx.evidence.Call;
+import dev.pydx.evidence.CallChain;
+import dev.pydx.evidence.Crash;
+import dev.pydx.evidence.Fault;
+import dev.pydx.report.Frame;
+import dev.pydx.report.Names;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** The evidence that every crash has: what happened where, and which Python line led there. */
+final class Symptoms {
+  private static final Pattern INSTALLED =
+      Pattern.compile("/lib(64)?/python\\d|-packages/|^<frozen ");
+
+  private Symptoms() {}
+
+  static Draft addTo(Draft draft, Crash crash) {
+    CallChain chain = crash.chain();
+    draft.firstEvidence(happening(crash)).thread(crash.activity().thread());
+    draft.detail("signal", crash.signal().name());
+    crash.badAccess().ifPresent(fault -> describe(draft, fault));
+    List<Frame.Python> python = chain.python();
+    if (!python.isEmpty()) {
+      draft.evidence("entered from " + line(python.getFirst()));
+      draft.evidence(
+          python.stream()
+              .filter(frame -> !INSTALLED.matcher(frame.file()).find())
+              .findFirst()
+              .filter(frame -> !frame.equals(python.getFirst()))
+              .map(frame -> "which was reached from " + line(frame)));
+    }
+    if (draft.sited()) {
+      draft.identity(site(chain));
+    }
+    return draft;
+  }
+
+  private static void describe(Draft draft, Fault fault) {
+    fault.address().ifPresent(address -> draft.detail("address", Names.hex(address)));
+    if (fault.access() != Fault.Access.USE) {
+      draft.detail("access", Names.of(fault.access()));
+    }
+  }
+
+  /** As in "SIGSEGV reading 0x10 in PyErr_SetString, called by parse_row (fastcsv.c:88)". */
+  private static String happening(Crash crash) {
+    String what = crash.signal().name() + crash.badAccess().map(Symptoms::access).orElse("");
+    CallChain chain = crash.chain();
+    List<Call> callees = chain.callees();
+    Optional<Call> outsider = chain.outsider();
+    if (crash.fault().isEmpty()) {
+      Optional<Call> place = outsider.or(chain::actor);
+      String via = outsider.isPresent() && !callees.isEmpty() ? callees.getLast().label() : "";
+      return what
+          + (via.isEmpty() ? "" : " in " + via)
+          + place.map(call -> (via.isEmpty() ? " in " : ", called by ") + call.label()).orElse("");
+    } else if (chain.calls().isEmpty()) {
+      return what;
+    }
+    boolean jumped = crash.fault().get().access() == Fault.Access.EXECUTE;
+    String text = what + (jumped ? " from " : " in ") + chain.calls().getFirst().label();
+    if (outsider.isEmpty() || callees.isEmpty()) {
+      return text;
+    }
+    String under = callees.size() > 1 ? ", under " + callees.getLast().label() : "";
+    return text + under + ", called by " + outsider.get().label();
+  }
+
+  private static String access(Fault fault) {
+    if (fault.address().isEmpty()) {
+      return "";
+    }
+    String verb =
+        switch (fault.access()) {
+          case READ -> " reading ";
+          case WRITE -> " writing ";
+          case EXECUTE -> " jumping to ";
+          case USE, NONE -> " at ";
+        };
+    return verb + Names.hex(fault.address().getAsLong());
+  }
+
+  private static String line(Frame.Python frame) {
+    return frame.label() + frame.source().map(source -> ":  " + source).orElse("");
+  }
+
+  /** Whose code it is, if anyone's but Python's and the system's; else the Python function. */
+  private static String site(CallChain chain) {
+    Optional<Call> own = chain.outsider().filter(call -> !call.is(Binary.Role.FOREIGN_CALL));
+    if (own.isPresent()) {
+      return Wording.stableName(own.get().binary()) + "!" + own.get().identity();
+    }
+    Optional<String> python =
+        chain.python().stream()
+            .findFirst()
+            .map(frame -> Names.file(frame.file()) + ":" + frame.function());
+    return chain.outsider().isPresent()
+        ? python.orElse("")
+        : chain.actor().map(Call::identity).or(() -> python).orElse("");
+  }
+}

@@ -1,0 +1,54 @@
+package dev.pydx.diagnose;
+
+import dev.pydx.evidence.CallChain;
+import dev.pydx.evidence.Crash;
+import dev.pydx.evidence.LastWords.Thrown;
+import dev.pydx.evidence.ProcessEvidence;
+import dev.pydx.report.Kind;
+import java.util.Optional;
+
+/** A C++ exception that nothing catches ends in std::terminate. */
+final class UncaughtException implements CrashRule {
+  @Override
+  public Optional<Draft> explain(ProcessEvidence process, Crash crash) {
+    return uncaught(crash).map(thrown -> describe(thrown, crash.chain()));
+  }
+
+  /** Code that calls abort in a catch block did catch its exception. */
+  static Optional<Thrown> uncaught(Crash crash) {
+    CallChain chain = crash.chain();
+    boolean unknown = chain.actor().isEmpty() && crash.lastWords().libc().isEmpty();
+    return crash.lastWords().exception().filter(thrown -> terminates(chain) || unknown);
+  }
+
+  static boolean terminates(CallChain chain) {
+    return chain
+            .find(
+                "std::terminate",
+                "__gnu_cxx::__verbose_terminate_handler",
+                "__cxa_throw",
+                "__cxa_rethrow")
+            .isPresent()
+        || chain.callees().stream().anyMatch(call -> call.binary().name().contains("c++"));
+  }
+
+  private static Draft describe(Thrown thrown, CallChain chain) {
+    Optional<String> type = thrown.types().stream().findFirst();
+    String summary =
+        Wording.culprit(chain)
+            + " threw "
+            + type.orElse("a C++ exception")
+            + thrown.message().map(text -> " (\"" + text + "\")").orElse("")
+            + ", and nothing caught it";
+    return new Draft(Kind.UNCAUGHT_EXCEPTION, terminates(chain), summary)
+        .evidence("the thread holds that exception, and C++ has called std::terminate")
+        .detail("type", type)
+        .detail("message", thrown.message())
+        .identity(type.orElse(""))
+        .blame(chain.responsible())
+        .advice(
+            "Catch it before it reaches Python, the top of a thread or a noexcept function, and set"
+                + " a Python error instead. Until then, avoid the input that makes it throw."
+                + Wording.report(chain.responsible()));
+  }
+}

@@ -1,0 +1,84 @@
+package dev.pydx.diagnose;
+
+import dev.pydx.evidence.Binary;
+import dev.pydx.evidence.CallChain;
+import dev.pydx.evidence.Crash;
+import dev.pydx.report.Names;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** Phrases that several rules use. */
+final class Wording {
+  private static final int MOST_LISTED = 4;
+
+  private Wording() {}
+
+  /** Who made the innermost calls, as the subject of a sentence. */
+  static String culprit(CallChain chain) {
+    if (chain.outsider().isEmpty()) {
+      return "native code";
+    }
+    Binary binary = chain.outsider().get().binary();
+    if (binary.role() == Binary.Role.FOREIGN_CALL) {
+      return "a call through " + foreignCallModule(chain);
+    }
+    return binary.name()
+        + chain
+            .responsible()
+            .filter(caller -> !caller.equals(binary))
+            .map(caller -> ", called by " + caller.name() + ",")
+            .orElse("");
+  }
+
+  static String foreignCallModule(CallChain chain) {
+    boolean cffi =
+        chain.calls().stream().anyMatch(call -> call.binary().name().startsWith("_cffi"));
+    return cffi ? "cffi" : "ctypes";
+  }
+
+  /** The line of evidence for a fatal error that is a symptom of something else. */
+  static Optional<String> fatalMessage(Crash crash) {
+    return crash
+        .lastWords()
+        .python()
+        .map(text -> "Fatal Python error: " + text)
+        .or(crash.lastWords()::libc);
+  }
+
+  /** What a user who did not write the code can do, with a space in front; or nothing. */
+  static String report(Optional<Binary> blamed) {
+    return blamed
+        .flatMap(Binary::distribution)
+        .map(it ->
+            " If "
+                + it.name()
+                + " is not yours, try its latest version, and then send its maintainers this report.")
+        .orElse("");
+  }
+
+  /** A binary's name without what differs between machines: tag, hash and version. */
+  static String stableName(Binary binary) {
+    return Names.file(binary.path()).replaceFirst("(-[0-9a-f]{8})*\\..*", "");
+  }
+
+  /** As in "a, b and c". */
+  static String list(List<String> items) {
+    int shown = items.size() > MOST_LISTED ? MOST_LISTED : items.size() - 1;
+    if (shown <= 0) {
+      return String.join("", items);
+    }
+    String last = items.size() > MOST_LISTED ? items.size() - shown + " more" : items.getLast();
+    return items.stream().limit(shown).collect(Collectors.joining(", ")) + " and " + last;
+  }
+
+  static String names(List<Binary> binaries) {
+    return list(binaries.stream().map(Binary::name).toList());
+  }
+
+  static String size(long bytes) {
+    return bytes >= 4 << 20
+        ? Math.round(bytes / (double) (1 << 20)) + " MiB"
+        : bytes >= 4 << 10 ? Math.round(bytes / (double) (1 << 10)) + " KiB" : bytes + " bytes";
+  }
+}

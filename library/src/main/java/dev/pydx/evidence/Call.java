@@ -1,0 +1,23 @@
+package dev.pydx.evidence;
+
+/**
+ * A physical native frame.
+ *
+ * @param symbol the function's name in the symbol table, or empty
+ * @param label for people, as in "parse_row (fastcsv.c:88)" or "fastcsv.so+0x11d3"
+ * @param identity names the function alike in every run and on every machine
+ */
+public record Call(Binary binary, String symbol, String label, String identity) {
+  public boolean is(Binary.Role role) {
+    return binary.role() == role;
+  }
+
+  public boolean isIn(Binary other) {
+    return binary.path().equals(other.path());
+  }
+
+  /** Whether it is neither Python's code nor the system's. */
+  public boolean outside() {
+    return !is(Binary.Role.RUNTIME) && !is(Binary.Role.SYSTEM);
+  }
+}

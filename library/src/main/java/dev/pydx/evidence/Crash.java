@@ -1,0 +1,35 @@
+package dev.pydx.evidence;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * A process's death by a signal, at the place where it began rather than in a handler.
+ *
+ * @param nullArgument whether the outsider is known to have passed a null first argument
+ * @param pointedAt the paths of the binaries that the innermost frames hold pointers into
+ * @param bystanders other threads that were running in the runtime with no right to
+ */
+public record Crash(
+    Signal signal,
+    Activity activity,
+    Optional<Fault> fault,
+    LastWords lastWords,
+    boolean nullArgument,
+    Set<String> pointedAt,
+    List<Activity> bystanders) {
+
+  public CallChain chain() {
+    return activity.chain();
+  }
+
+  /** The fault, if it was a use of memory that is not there or not allowed. */
+  public Optional<Fault> badAccess() {
+    return fault.filter(it -> it.access() != Fault.Access.NONE);
+  }
+
+  public boolean aborted() {
+    return signal.number() == Signal.SIGABRT && signal.origin() == Signal.Origin.SELF;
+  }
+}

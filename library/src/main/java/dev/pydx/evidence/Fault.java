@@ -1,0 +1,109 @@
+package dev.pydx.evidence;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/**
+ * An instruction that the CPU could not carry out.
+ *
+ * @param throughNull whether the address is a null pointer plus an offset
+ * @param region the mapping that holds the address
+ * @param unlinked the object, if the null pointer was one of its links to the collector's list
+ */
+public record Fault(
+    Access access,
+    OptionalLong address,
+    boolean throughNull,
+    Optional<Instruction> instruction,
+    Optional<Region> region,
+    Optional<Truncation> truncation,
+    Optional<Overflow> overflow,
+    Optional<Unlinked> unlinked) {
+
+  public enum Access {
+    READ,
+    WRITE,
+    EXECUTE,
+    /** Memory was used, in a way that is not known. */
+    USE,
+    /** Memory was not the trouble. */
+    NONE
+  }
+
+  /**
+   * The instruction as decoded.
+   *
+   * @param features the CPU features that it needs beyond those of every x86-64
+   */
+  public record Instruction(String text, Nature nature, List<String> features) {}
+
+  public enum Nature {
+    ORDINARY,
+    /** It exists in order to fault. */
+    TRAP,
+    /** The bytes are no instruction. */
+    INVALID,
+    DIVISION,
+    RETURN
+  }
+
+  /**
+   * A mapping.
+   *
+   * @param path its file, or empty
+   * @param offset of the faulting address in that file
+   * @param fileSize the size of that file now
+   */
+  public record Region(
+      String path,
+      long offset,
+      OptionalLong fileSize,
+      boolean readable,
+      boolean writable,
+      boolean executable) {}
+
+  /**
+   * A 32-bit value in use as a pointer, and an address in use that ends in the same bits.
+   *
+   * @param chance how many in a thousand random values would match some mapping
+   */
+  public record Truncation(long value, long whole, Witness witness, long chance) {}
+
+  /** What shows that an address is a pointer that the program had. */
+  public enum Witness {
+    /** All 64 bits are still in memory. */
+    STORED,
+    /** A block from {@code malloc} starts there. */
+    ALLOCATION,
+    /** It lies in a binary's code or data. */
+    BINARY,
+    /** It is merely mapped. */
+    NONE
+  }
+
+  /**
+   * A thread that ran off the end of its stack.
+   *
+   * @param used bytes of stack in use
+   * @param repeated the functions that occur again and again, innermost first
+   * @param largest the call with the largest frame, of {@code largestSize} bytes
+   */
+  public record Overflow(
+      long used,
+      boolean mainThread,
+      List<Repeated> repeated,
+      Optional<Call> largest,
+      long largestSize) {}
+
+  /** A function that recurses; a Python function has no binary. */
+  public record Repeated(String function, Optional<Binary> binary, int count) {}
+
+  /**
+   * An object that the collector does not track.
+   *
+   * @param owner the extension that defines its type or the type's deallocator
+   */
+  public record Unlinked(
+      long address, Optional<String> typeName, long refcount, Optional<Binary> owner) {}
+}

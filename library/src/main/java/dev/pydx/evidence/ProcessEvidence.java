@@ -1,0 +1,26 @@
+package dev.pydx.evidence;
+
+import dev.pydx.report.Check;
+import dev.pydx.report.Subject;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * All that is known of one process.
+ *
+ * @param runtimes the one that runs comes first
+ * @param gaps what could not be collected, and why
+ */
+public record ProcessEvidence(
+    Subject subject,
+    Optional<Crash> crash,
+    List<RuntimeCopy> runtimes,
+    List<LibraryCopies> duplicates,
+    List<ForeignBuild> foreignBuilds,
+    List<Check> gaps) {
+
+  /** The runtime whose code a call is in. */
+  public Optional<RuntimeCopy> runtimeOf(Call call) {
+    return runtimes.stream().filter(runtime -> call.isIn(runtime.binary())).findFirst();
+  }
+}

@@ -1,0 +1,44 @@
+package dev.pydx.evidence;
+
+import java.util.List;
+
+/**
+ * A Linux signal and where it came from.
+ *
+ * @param sender the pid of another process that sent it, or 0 if that is not known
+ * @param handled whether a handler ran first, and the process then died in that handler
+ */
+public record Signal(int number, Origin origin, int sender, boolean handled) {
+  public static final int SIGILL = 4;
+  public static final int SIGTRAP = 5;
+  public static final int SIGABRT = 6;
+  public static final int SIGBUS = 7;
+  public static final int SIGFPE = 8;
+  public static final int SIGSEGV = 11;
+  public static final int SIGSYS = 31;
+
+  private static final List<String> NAMES =
+      List.of(
+          ("HUP INT QUIT ILL TRAP ABRT BUS FPE KILL USR1 SEGV USR2 PIPE ALRM TERM STKFLT CHLD CONT"
+                  + " STOP TSTP TTIN TTOU URG XCPU XFSZ VTALRM PROF WINCH IO PWR SYS")
+              .split(" "));
+
+  public enum Origin {
+    /** The CPU could not carry out an instruction. */
+    FAULT,
+    /** The process raised it, as {@code abort} does. */
+    SELF,
+    /** Another process, a terminal or a resource limit sent it. */
+    OUTSIDE
+  }
+
+  public static String nameOf(int number) {
+    return number >= 1 && number <= NAMES.size()
+        ? "SIG" + NAMES.get(number - 1)
+        : "signal " + number;
+  }
+
+  public String name() {
+    return nameOf(number);
+  }
+}

@@ -1,0 +1,130 @@
+package dev.pydx.inspect;
+
+import dev.pydx.code.ValueTracer;
+import dev.pydx.evidence.Activity;
+import dev.pydx.evidence.Binary;
+import dev.pydx.evidence.Call;
+import dev.pydx.evidence.CallChain;
+import dev.pydx.evidence.Crash;
+import dev.pydx.evidence.Fault;
+import dev.pydx.evidence.LastWords;
+import dev.pydx.evidence.Signal;
+import dev.pydx.inspect.abort.LastWordsCollector;
+import dev.pydx.inspect.binaries.Binaries;
+import dev.pydx.inspect.fault.CrashSite;
+import dev.pydx.inspect.fault.CrashSiteFinder;
+import dev.pydx.inspect.fault.FaultCollector;
+import dev.pydx.inspect.fault.OverflowCollector;
+import dev.pydx.inspect.fault.Pointers;
+import dev.pydx.python.PythonThread;
+import dev.pydx.stack.MergedFrame;
+import dev.pydx.target.FatalSignal;
+import dev.pydx.target.Target;
+import dev.pydx.target.WalkEnd;
+import dev.pydx.unwind.NativeFrame;
+import dev.pydx.unwind.NativeStack;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+
+/** Gathers the facts of a crash from the collectors of each topic. */
+final class CrashCollector {
+  private static final NativeStack NO_STACK = new NativeStack(List.of(), 0, 0, WalkEnd.UNREADABLE);
+
+  private final Target target;
+  private final Snapshot snapshot;
+  private final List<ThreadView> views;
+  private final NativeCode code;
+  private final Binaries binaries;
+  private final ChainCollector chains;
+
+  CrashCollector(
+      Target target,
+      Snapshot snapshot,
+      List<ThreadView> views,
+      NativeCode code,
+      Binaries binaries) {
+    this.target = target;
+    this.snapshot = snapshot;
+    this.views = views;
+    this.code = code;
+    this.binaries = binaries;
+    this.chains = new ChainCollector(code, binaries);
+  }
+
+  Crash collect(FatalSignal fatal) {
+    ThreadView view =
+        views.stream()
+            .filter(it -> it.id() == fatal.thread())
+            .findFirst()
+            .orElse(new ThreadView(Optional.empty(), List.of(), Optional.empty()));
+    CrashSite site =
+        new CrashSiteFinder(target, snapshot.threads(), code::unwind, chains::call)
+            .find(fatal, view.stack().orElse(NO_STACK));
+    NativeStack stack = site.callers();
+    List<MergedFrame.Python> pythons = view.pythonFrames();
+    CallChain chain = chains.collect(stack, pythons);
+    Signal signal = site.signal();
+    Optional<Fault> fault = Optional.empty();
+    if (signal.origin() == Signal.Origin.FAULT && !site.stack().frames().isEmpty()) {
+      OverflowCollector overflows =
+          new OverflowCollector(target, code.merge(stack, pythons), chains::call, view.id());
+      fault = Optional.of(new FaultCollector(target, binaries, site).collect(overflows));
+    }
+    boolean aborted = signal.number() == Signal.SIGABRT && signal.origin() == Signal.Origin.SELF;
+    return new Crash(
+        signal,
+        activity(view, fatal.thread(), chain),
+        fault,
+        aborted ? new LastWordsCollector(target, stack.frames(), chain).collect() : LastWords.NONE,
+        fault.isPresent() && passedNull(stack.frames(), chain),
+        Pointers.modulesPointedAt(target, stack.frames(), chain.calls().size()),
+        bystanders(fatal.thread()));
+  }
+
+  /** Whether the code that faulted was entered, from another binary, with a null first argument. */
+  private boolean passedNull(List<NativeFrame> frames, CallChain chain) {
+    List<Call> calls = chain.calls();
+    for (int i = 1; i < calls.size(); i++) {
+      if (calls.get(i).outside() && !calls.get(i).isIn(calls.getFirst().binary())) {
+        return new ValueTracer(target.memory(), frames.get(i)).argument(0).orElse(1) == 0;
+      }
+    }
+    return false;
+  }
+
+  private List<Activity> bystanders(int crashed) {
+    List<Activity> found = new ArrayList<>();
+    for (ThreadView view : views) {
+      NativeStack stack = view.stack().orElse(NO_STACK);
+      if (view.id() != crashed
+          && view.gil() == PythonThread.Gil.RELEASED
+          && !stack.frames().isEmpty()
+          && chains.call(stack.frames().getFirst()).is(Binary.Role.RUNTIME)) {
+        found.add(activity(view, view.id(), chains.collect(stack, view.pythonFrames())));
+      }
+    }
+    return found;
+  }
+
+  private Activity activity(ThreadView view, int id, CallChain chain) {
+    OptionalInt holder =
+        views.stream()
+            .filter(it -> it.thread().isPresent() && it.gil() == PythonThread.Gil.HELD)
+            .mapToInt(ThreadView::id)
+            .findFirst();
+    return new Activity(id, chain, standing(view), holder, view.collecting().orElse(false));
+  }
+
+  private Activity.Standing standing(ThreadView view) {
+    if (view.gil() == PythonThread.Gil.HELD) {
+      return Activity.Standing.ATTACHED;
+    } else if (view.gil() == PythonThread.Gil.UNKNOWN
+        || view.thread().isEmpty()
+        || !snapshot.knowsAllStates()) {
+      return Activity.Standing.UNKNOWN;
+    }
+    return view.states().isEmpty() ? Activity.Standing.STATELESS : Activity.Standing.DETACHED;
+  }
+}

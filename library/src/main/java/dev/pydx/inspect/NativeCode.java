@@ -1,0 +1,76 @@
+package dev.pydx.inspect;
+
+import dev.pydx.report.Frame;
+import dev.pydx.stack.MergedFrame;
+import dev.pydx.stack.StackMerger;
+import dev.pydx.target.Limitation;
+import dev.pydx.target.LoadedModule;
+import dev.pydx.target.Registers;
+import dev.pydx.target.Target;
+import dev.pydx.unwind.CodeLocation;
+import dev.pydx.unwind.NativeFrame;
+import dev.pydx.unwind.NativeStack;
+import dev.pydx.unwind.Symbolizer;
+import dev.pydx.unwind.Unwinder;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** A target's native stacks and their names. Only a report with native frames makes one. */
+final class NativeCode implements AutoCloseable {
+  private final Target target;
+  private final Unwinder unwinder;
+  private final Symbolizer symbolizer;
+
+  NativeCode(Target target, List<Path> symbolFolders) {
+    this.target = target;
+    this.unwinder = new Unwinder(target);
+    this.symbolizer = new Symbolizer(target, symbolFolders);
+  }
+
+  NativeStack unwind(Registers registers) {
+    return unwinder.unwind(registers);
+  }
+
+  List<MergedFrame> merge(NativeStack stack, List<MergedFrame.Python> pythons) {
+    boolean python2 =
+        !pythons.isEmpty()
+            && pythons.getFirst().runtime().version().filter(it -> it.major() == 2).isPresent();
+    String loop = python2 ? "PyEval_EvalFrameEx" : "_PyEval_EvalFrameDefault";
+    return StackMerger.merge(stack, pythons, frame -> symbol(frame).equals(loop));
+  }
+
+  /** The name of a frame's function in the symbol table, or an empty string. */
+  String symbol(NativeFrame frame) {
+    return symbolizer.symbolName(frame.lookupAddress()).orElse("");
+  }
+
+  Optional<LoadedModule> module(NativeFrame frame) {
+    return target.addressSpace().moduleAt(frame.lookupAddress());
+  }
+
+  /** A physical frame with the calls inlined into it, innermost first. */
+  List<Frame.Native> describe(NativeFrame frame) {
+    Optional<LoadedModule> module = module(frame);
+    Optional<String> path = module.map(LoadedModule::path);
+    long offset = module.isPresent() ? frame.pc() - module.get().start() : 0;
+    Frame.Trust trust = Frame.Trust.valueOf(frame.trust().name());
+    List<Frame.Native> frames = new ArrayList<>();
+    for (CodeLocation at : symbolizer.locate(frame.lookupAddress())) {
+      frames.add(
+          new Frame.Native(
+              at.function(), at.file(), at.line(), path, frame.pc(), offset, at.inlined(), trust));
+    }
+    return frames;
+  }
+
+  List<Limitation> limitations() {
+    return symbolizer.limitations();
+  }
+
+  @Override
+  public void close() {
+    symbolizer.close();
+  }
+}

@@ -1,0 +1,176 @@
+package dev.pydx.inspect.abort;
+
+import dev.pydx.binary.Bytes;
+import dev.pydx.binary.demangle.Demangler;
+import dev.pydx.code.Getter;
+import dev.pydx.evidence.LastWords.Thrown;
+import dev.pydx.inspect.fault.Pointers;
+import dev.pydx.target.Memory;
+import dev.pydx.target.Registers;
+import dev.pydx.unwind.NativeFrame;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Finds the C++ exception that a thread is handling, with no symbols: its stack points at it, and
+ * its header has a signature. The layouts are those of the Itanium C++ ABI, sections 2.2 and 2.9 of
+ * its two parts, which libstdc++ and libc++ share. Offsets count from the {@code
+ * _Unwind_Exception}.
+ */
+final class ExceptionFinder {
+  private static final int STACK_SEARCHED = 16 << 10;
+  private static final int FRAMES_SEARCHED = 16;
+
+  // The exception class is "GNUCC++" or "CLNGC++", and then 1 if it only refers to another.
+  private static final long GNU = 0x474e5543432b2bL;
+  private static final long CLANG = 0x434c4e47432b2bL;
+  private static final int TYPE = -80;
+  private static final int CLANG_PRIMARY = -88;
+  private static final int NEXT = -48;
+  private static final int HANDLER_COUNT = -40;
+  private static final int OBJECT = 32;
+
+  /** What code holds a pointer to: the header, the object, or one of two outer headers. */
+  private static final int[] HELD = {0, OBJECT, TYPE, TYPE - 16};
+
+  private static final int TYPE_NAME = 8;
+  private static final int SINGLE_BASE = 16;
+  private static final int BASE_COUNT = 20;
+  private static final int BASES = 24;
+  private static final int BASE_SIZE = 16;
+  private static final int MOST_BASES = 16;
+  private static final int WHAT_SLOT = 16;
+  private static final int MEMBERS_SEARCHED = 8;
+
+  private final Memory memory;
+
+  ExceptionFinder(Memory memory) {
+    this.memory = memory;
+  }
+
+  Optional<Thrown> find(List<NativeFrame> frames) {
+    Set<Long> caught = new LinkedHashSet<>();
+    for (long pointer : pointers(frames)) {
+      for (int held : HELD) {
+        long header = pointer - held;
+        long vendor = word(header) >>> Byte.SIZE;
+        if ((vendor == GNU || vendor == CLANG) && (int) word(header + HANDLER_COUNT) != 0) {
+          caught.add(header);
+        }
+      }
+    }
+    // An exception that was being handled when another was thrown is the older.
+    List.copyOf(caught).forEach(header -> caught.remove(word(header + NEXT) - TYPE));
+    return caught.stream().findFirst().flatMap(this::describe);
+  }
+
+  private Set<Long> pointers(List<NativeFrame> frames) {
+    Set<Long> pointers = new LinkedHashSet<>();
+    for (NativeFrame frame : frames.subList(0, Math.min(frames.size(), FRAMES_SEARCHED))) {
+      Registers registers = frame.registers();
+      for (int number = 0; number < registers.architecture().registerCount(); number++) {
+        registers.get(number).ifPresent(pointers::add);
+      }
+    }
+    Bytes stack = memory.readUpTo(frames.getFirst().sp(), STACK_SEARCHED);
+    for (int at = 0; at + Long.BYTES <= stack.size(); at += Long.BYTES) {
+      pointers.add(stack.i64(at));
+    }
+    pointers.removeIf(pointer -> pointer < Memory.PAGE_SIZE || pointer % Long.BYTES != 0);
+    return pointers;
+  }
+
+  private Optional<Thrown> describe(long header) {
+    long object = header + OBJECT;
+    if ((word(header) & 1) != 0) {
+      object = word(header + (word(header) >>> Byte.SIZE == GNU ? TYPE : CLANG_PRIMARY));
+    }
+    Map<String, Long> types = hierarchy(word(object - OBJECT + TYPE));
+    if (types.isEmpty()) {
+      return Optional.of(new Thrown(List.of(), Optional.empty()));
+    }
+    return Optional.of(new Thrown(new ArrayList<>(types.keySet()), message(object, types)));
+  }
+
+  /** The type and its bases, each with its offset in the object. */
+  private Map<String, Long> hierarchy(long typeInfo) {
+    record Base(long typeInfo, long offset) {}
+    Map<String, Long> types = new LinkedHashMap<>();
+    Deque<Base> pending = new ArrayDeque<>(List.of(new Base(typeInfo, 0)));
+    for (int seen = 0; seen < MOST_BASES && !pending.isEmpty(); seen++) {
+      Base base = pending.remove();
+      long info = base.typeInfo();
+      Optional<String> name = name(info);
+      if (name.isEmpty()) {
+        continue;
+      }
+      types.putIfAbsent(name.get(), base.offset());
+      // The type of a type_info is in the word before its virtual table.
+      String kind = name(word(word(info) - Long.BYTES)).orElse("");
+      if (kind.endsWith("__si_class_type_info")) {
+        pending.add(new Base(word(info + SINGLE_BASE), base.offset()));
+      } else if (kind.endsWith("__vmi_class_type_info")) {
+        int count = Math.min((int) word(info + BASE_COUNT), MOST_BASES);
+        for (long at = info + BASES;
+            at < info + BASES + (long) count * BASE_SIZE;
+            at += BASE_SIZE) {
+          long offset = word(at + Long.BYTES) >> Byte.SIZE;
+          pending.add(new Base(word(at), base.offset() + Math.max(offset, 0)));
+        }
+      }
+    }
+    return types;
+  }
+
+  /** A leading asterisk marks a type that is local to its file. */
+  private Optional<String> name(long typeInfo) {
+    return Text.at(memory, word(typeInfo + TYPE_NAME))
+        .map(name -> Demangler.demangleType(name.startsWith("*") ? name.substring(1) : name));
+  }
+
+  private Optional<String> message(long object, Map<String, Long> types) {
+    String type = types.keySet().iterator().next();
+    if (type.equals("char const*") || type.equals("char*")) {
+      return Text.at(memory, word(object));
+    } else if (type.equals("int")) {
+      return Optional.of(Integer.toString((int) word(object)));
+    }
+    Long exception = types.get("std::exception");
+    if (exception == null) {
+      return type.contains("basic_string<char") ? string(object) : Optional.empty();
+    }
+    long base = object + exception;
+    long literal = Getter.constantResult(memory, word(word(base) + WHAT_SLOT)).orElse(0);
+    Optional<String> message = Text.at(memory, literal);
+    if (types.containsKey("std::runtime_error") || types.containsKey("std::logic_error")) {
+      return message.or(() -> Text.at(memory, word(base + Long.BYTES)));
+    }
+    for (int member = 1; member <= MEMBERS_SEARCHED && message.isEmpty(); member++) {
+      message = string(base + (long) member * Long.BYTES);
+    }
+    return message;
+  }
+
+  /** A libstdc++ string is a pointer to its text, and then the length of that. */
+  private Optional<String> string(long address) {
+    long length = word(address + Long.BYTES);
+    Bytes text = memory.readUpTo(word(address), Math.clamp(length, 0, Text.LONGEST) + 1);
+    return length > 0
+            && text.size() == length + 1
+            && text.u8(length) == 0
+            && text.u8(length - 1) != 0
+        ? Text.at(memory, word(address))
+        : Optional.empty();
+  }
+
+  private long word(long address) {
+    return Pointers.word(memory, address);
+  }
+}

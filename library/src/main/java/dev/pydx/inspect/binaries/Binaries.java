@@ -1,0 +1,147 @@
+package dev.pydx.inspect.binaries;
+
+import dev.pydx.binary.elf.DynamicSection;
+import dev.pydx.evidence.Binary;
+import dev.pydx.evidence.Binary.Role;
+import dev.pydx.inspect.fault.Pointers;
+import dev.pydx.python.PythonRuntime;
+import dev.pydx.target.LoadedModule;
+import dev.pydx.target.Target;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** Tells what part each module has in a process, and which modules use which. */
+public final class Binaries {
+  private static final Set<String> SYSTEM =
+      Set.of(
+          "[vdso]",
+          "ld",
+          "ld-linux-x86-64",
+          "ld-musl-x86_64",
+          "libc",
+          "libm",
+          "libdl",
+          "librt",
+          "libpthread",
+          "libgcc_s",
+          "libstdc++",
+          "libc++",
+          "libc++abi",
+          "libunwind",
+          "libjemalloc",
+          "libtcmalloc",
+          "libtcmalloc_minimal",
+          "libmimalloc",
+          "libasan",
+          "libtsan",
+          "libubsan");
+  private static final Set<String> FOREIGN_CALL = Set.of("libffi", "_ctypes", "_cffi_backend");
+
+  /** auditwheel adds a hash to the name of each library that it copies into a wheel. */
+  private static final Pattern WHEEL_HASH = Pattern.compile("-[0-9a-f]{8}(?=[-.])");
+
+  private static final Pattern VERSION = Pattern.compile("(-r?\\d+)?\\..*");
+
+  private final Target target;
+  private final List<PythonRuntime> runtimes;
+  private final Distributions distributions;
+  private final Map<LoadedModule, Binary> known = new HashMap<>();
+
+  public Binaries(Target target, List<PythonRuntime> runtimes) {
+    this.target = target;
+    this.runtimes = runtimes;
+    this.distributions = new Distributions(target.files());
+  }
+
+  public Optional<PythonRuntime> running() {
+    return runtimes.stream().findFirst();
+  }
+
+  public Binary of(LoadedModule module) {
+    return known.computeIfAbsent(module, this::describe);
+  }
+
+  public List<Binary> of(List<LoadedModule> modules) {
+    return modules.stream().map(this::of).toList();
+  }
+
+  private Binary describe(LoadedModule module) {
+    Role role = role(module);
+    boolean blamable =
+        role == Role.EXTENSION || role == Role.LIBRARY || initializer(module).isPresent();
+    return new Binary(
+        module.path(),
+        role,
+        blamable && role != Role.FOREIGN_CALL
+            ? distributions.owner(module.path())
+            : Optional.empty());
+  }
+
+  Role role(LoadedModule module) {
+    String stem = stem(module);
+    if (runtimes.stream().anyMatch(runtime -> runtime.module().equals(module))) {
+      return Role.RUNTIME;
+    } else if (SYSTEM.contains(stem)) {
+      return Role.SYSTEM;
+    } else if (FOREIGN_CALL.contains(stem)) {
+      return Role.FOREIGN_CALL;
+    }
+    String file = module.fileName();
+    boolean unreadable = module.elf().dynamic().symbols().size() == 0;
+    boolean extension =
+        initializer(module).isPresent()
+            || file.contains(".cpython-")
+            || file.contains(".abi3.")
+            || (unreadable && file.endsWith(".so") && !file.startsWith("lib"));
+    return extension ? Role.EXTENSION : Role.LIBRARY;
+  }
+
+  /** The name of the Python module whose initialisation function a binary exports. */
+  static Optional<String> initializer(LoadedModule module) {
+    String name = module.fileName().split("\\.", -1)[0];
+    return List.of("PyInit_", "PyModExport_", "init").stream()
+        .filter(prefix -> module.export(prefix + name).isPresent())
+        .findFirst()
+        .map(prefix -> name);
+  }
+
+  /** A module's file name without hash, version and suffix: "libgomp". */
+  static String stem(LoadedModule module) {
+    return VERSION.matcher(WHEEL_HASH.matcher(module.fileName()).replaceAll("")).replaceFirst("");
+  }
+
+  static boolean vendored(LoadedModule module) {
+    return WHEEL_HASH.matcher(module.fileName()).find();
+  }
+
+  /** The modules that name a library among their needs. */
+  public List<LoadedModule> linkedAgainst(LoadedModule library) {
+    String soname = library.elf().dynamic().soname().orElse(library.fileName());
+    return target.addressSpace().modules().stream()
+        .filter(module ->
+            module.elf().dynamic().needed().stream()
+                .anyMatch(name -> name.equals(soname) || name.equals(library.path())))
+        .toList();
+  }
+
+  /** The other modules in which the loader resolved some symbol to a library. */
+  public List<LoadedModule> boundTo(LoadedModule library) {
+    return target.addressSpace().modules().stream()
+        .filter(module -> !module.equals(library) && binding(module, library).isPresent())
+        .toList();
+  }
+
+  /** A symbol that the loader resolved, for {@code user}, to {@code provider}'s definition. */
+  Optional<String> binding(LoadedModule user, LoadedModule provider) {
+    for (DynamicSection.Slot slot : user.elf().dynamic().slots()) {
+      if (provider.contains(Pointers.word(target.memory(), user.bias() + slot.address()))) {
+        return Optional.of(slot.symbol().name());
+      }
+    }
+    return Optional.empty();
+  }
+}

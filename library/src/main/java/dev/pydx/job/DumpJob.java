@@ -1,0 +1,27 @@
+package dev.pydx.job;
+
+import dev.pydx.report.Check;
+import dev.pydx.report.Report;
+import dev.pydx.report.Subject;
+import java.util.ArrayList;
+import java.util.List;
+
+/** {@code pydx dump}: stacks, with no judgement. */
+public final class DumpJob {
+  private DumpJob() {}
+
+  public static Report run(Request request) {
+    List<Subject> subjects = new ArrayList<>();
+    List<Check> checks = new ArrayList<>();
+    List<Check> unread =
+        Targets.inspect(
+            request,
+            request.nativeFrames(),
+            inspection -> {
+              subjects.add(inspection.subject());
+              checks.addAll(inspection.gaps());
+            });
+    checks.addAll(unread);
+    return new Report(subjects.getFirst(), subjects.subList(1, subjects.size()), List.of(), checks);
+  }
+}

@@ -1,0 +1,94 @@
+package dev.pydx.job;
+
+import dev.pydx.diagnose.Diagnosis;
+import dev.pydx.evidence.ProcessEvidence;
+import dev.pydx.evidence.Signal;
+import dev.pydx.inspect.Inspection;
+import dev.pydx.inspect.Options;
+import dev.pydx.python.Runtimes;
+import dev.pydx.report.Check;
+import dev.pydx.report.Report;
+import dev.pydx.report.Subject;
+import dev.pydx.report.TargetSummary;
+import dev.pydx.target.Target;
+import dev.pydx.target.live.Supervisor;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** {@code pydx run}: runs a command, and diagnoses each process of it that crashes. */
+public final class RunJob {
+  /** Hears of things as they happen. */
+  public interface Observer {
+    /** A crash of a kind that this run has not had before. */
+    void incident(Report report);
+
+    void notice(String line);
+  }
+
+  /** The command's exit status, and the report of the whole run. */
+  public record Outcome(int status, Report report) {}
+
+  private final Options options;
+  private final Observer observer;
+  private final Diagnosis diagnosis = new Diagnosis(false);
+  private final List<Check> notices = new ArrayList<>();
+
+  public RunJob(boolean locals, List<Path> symbolFolders, Observer observer) {
+    this.options = new Options(true, locals, symbolFolders);
+    this.observer = observer;
+  }
+
+  public Outcome run(List<String> command, boolean follow) {
+    int status =
+        Supervisor.run(
+            command,
+            follow,
+            new Supervisor.Listener() {
+              @Override
+              public void crashed(Target target) {
+                diagnose(target);
+              }
+
+              @Override
+              public void notice(String line) {
+                notices.add(Check.skipped("supervision", line));
+                observer.notice(line);
+              }
+            });
+    if (diagnosis.isEmpty()) {
+      return new Outcome(status, uneventful(command));
+    }
+    notices.forEach(diagnosis::note);
+    return new Outcome(status, diagnosis.report());
+  }
+
+  private void diagnose(Target target) {
+    try (Inspection inspection = new Inspection(target, Runtimes.find(target), options)) {
+      ProcessEvidence evidence = inspection.evidence();
+      if (!passesOnDeath(evidence)) {
+        diagnosis.add(evidence).ifPresent(observer::incident);
+      }
+    }
+  }
+
+  /** Wrappers such as timeout(1) raise the signal that their child died of, to end as it did. */
+  private boolean passesOnDeath(ProcessEvidence evidence) {
+    return !diagnosis.isEmpty()
+        && evidence
+            .crash()
+            .filter(crash -> crash.signal().origin() == Signal.Origin.SELF)
+            .filter(crash -> crash.chain().find("abort").isEmpty())
+            .isPresent();
+  }
+
+  private Report uneventful(List<String> command) {
+    TargetSummary target =
+        new TargetSummary(
+            TargetSummary.Kind.LIVE, command.getFirst(), 0, 0, command, Optional.empty());
+    List<Check> checks =
+        notices.isEmpty() ? List.of(new Check("crash", Check.Result.PASSED, "no crash")) : notices;
+    return new Report(new Subject(target, List.of(), List.of()), List.of(), List.of(), checks);
+  }
+}

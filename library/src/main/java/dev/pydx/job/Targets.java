@@ -1,0 +1,118 @@
+package dev.pydx.job;
+
+import dev.pydx.inspect.Inspection;
+import dev.pydx.inspect.Options;
+import dev.pydx.python.PythonRuntime;
+import dev.pydx.python.Runtimes;
+import dev.pydx.report.Check;
+import dev.pydx.target.Limitation;
+import dev.pydx.target.ProcessInfo;
+import dev.pydx.target.Target;
+import dev.pydx.target.UnreadableTargetException;
+import dev.pydx.target.core.CoreTarget;
+import dev.pydx.target.live.LiveTarget;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Opens the targets of a request one at a time. */
+final class Targets {
+  private static final int LONGEST_PID = 9;
+
+  private Targets() {}
+
+  /**
+   * Inspects each target that can be read, and returns why the others could not be.
+   *
+   * @throws UnreadableTargetException if none can be
+   */
+  static List<Check> inspect(Request request, boolean nativeFrames, Consumer<Inspection> reader) {
+    Options options = new Options(nativeFrames, request.locals(), request.symbolFolders());
+    List<UnreadableTargetException> failures = new ArrayList<>();
+    List<Check> skipped = new ArrayList<>();
+    boolean any = false;
+    for (String source : request.targets()) {
+      List<String> family = family(source, request.subprocesses());
+      for (String member : family) {
+        try (Target target = open(member, request);
+            Inspection inspection = new Inspection(target, runtimes(target, options), options)) {
+          reader.accept(inspection);
+          any = true;
+        } catch (UnreadableTargetException e) {
+          failures.add(e);
+          skipped.add(Check.skipped("target", String.valueOf(e.getMessage())));
+        }
+      }
+    }
+    if (!any) {
+      throw failures.getFirst();
+    }
+    return skipped;
+  }
+
+  private static List<String> family(String source, boolean subprocesses) {
+    List<String> family = new ArrayList<>(List.of(source));
+    if (subprocesses && isPid(source) && source.length() <= LONGEST_PID) {
+      ProcessHandle.of(Long.parseLong(source)).stream()
+          .flatMap(ProcessHandle::descendants)
+          .filter(process -> !process.equals(ProcessHandle.current()))
+          .forEach(process -> family.add(Long.toString(process.pid())));
+    }
+    return family;
+  }
+
+  private static Target open(String source, Request request) {
+    if (!isPid(source)) {
+      return CoreTarget.open(source, request.sysroot());
+    } else if (source.length() > LONGEST_PID) {
+      throw new UnreadableTargetException(
+          "there is no process " + source + "; for a file of that name, write ./" + source);
+    }
+    return LiveTarget.open(Integer.parseInt(source), request.mayPause());
+  }
+
+  private static boolean isPid(String source) {
+    for (int i = 0; i < source.length(); i++) {
+      if (source.charAt(i) < '0' || source.charAt(i) > '9') {
+        return false;
+      }
+    }
+    return !source.isEmpty();
+  }
+
+  /** A Python that cannot be read still has native stacks, and its crash a native cause. */
+  private static List<PythonRuntime> runtimes(Target target, Options options) {
+    List<PythonRuntime> runtimes = Runtimes.find(target);
+    if (runtimes.isEmpty()) {
+      throw new UnreadableTargetException(notPython(target));
+    }
+    boolean useful = options.nativeFrames() && target.fatalSignal().isPresent();
+    if (runtimes.getFirst().unsupported().isPresent() && !useful) {
+      throw new UnreadableTargetException(runtimes.getFirst().unsupported().get());
+    }
+    return runtimes;
+  }
+
+  private static String notPython(Target target) {
+    ProcessInfo process = target.process();
+    String program = process.command().isEmpty() ? "" : " (" + process.command().getFirst() + ")";
+    if (process.kind() == ProcessInfo.Kind.LIVE) {
+      return "process "
+          + process.pid()
+          + program
+          + " is not Python; give the pid of the interpreter, or add --subprocesses";
+    }
+    for (Limitation limitation : target.limitations()) {
+      if (limitation.topic().equals("core")) {
+        return "no Python is found in what is left of "
+            + process.source()
+            + ": "
+            + limitation.reason();
+      }
+    }
+    return process.source()
+        + " is the core of a program"
+        + program
+        + " that is not Python; open it with gdb";
+  }
+}

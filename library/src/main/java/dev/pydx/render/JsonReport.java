@@ -1,0 +1,217 @@
+package dev.pydx.render;
+
+import dev.pydx.report.Check;
+import dev.pydx.report.Finding;
+import dev.pydx.report.Frame;
+import dev.pydx.report.Names;
+import dev.pydx.report.Report;
+import dev.pydx.report.RuntimeSummary;
+import dev.pydx.report.Subject;
+import dev.pydx.report.TargetSummary;
+import dev.pydx.report.ThreadStack;
+import java.io.ByteArrayOutputStream;
+import java.math.BigInteger;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import tools.jackson.core.JsonGenerator;
+import tools.jackson.core.ObjectWriteContext;
+import tools.jackson.core.json.JsonFactory;
+import tools.jackson.core.json.JsonWriteFeature;
+
+/** Writes a report as docs/report.schema.json describes it. */
+public final class JsonReport {
+  private static final int SCHEMA = 1;
+
+  private final JsonGenerator json;
+
+  private JsonReport(JsonGenerator json) {
+    this.json = json;
+  }
+
+  /** One line of ASCII, so that no name from the target can steer a terminal. */
+  public static byte[] render(Report report) {
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    JsonFactory factory =
+        JsonFactory.builder()
+            .enable(JsonWriteFeature.ESCAPE_NON_ASCII)
+            .disable(JsonWriteFeature.COMBINE_UNICODE_SURROGATES_IN_UTF8)
+            .build();
+    try (JsonGenerator json = factory.createGenerator(ObjectWriteContext.empty(), out)) {
+      new JsonReport(json).report(report);
+      json.writeRaw('\n');
+    }
+    return out.toByteArray();
+  }
+
+  private void report(Report report) {
+    json.writeStartObject();
+    json.writeNumberProperty("schema", SCHEMA);
+    subject(report.subject());
+    objects("others", report.others(), this::subject);
+    objects("findings", report.findings(), this::finding);
+    objects("checks", report.checks(), this::check);
+    json.writeEndObject();
+  }
+
+  private void subject(Subject subject) {
+    TargetSummary target = subject.target();
+    json.writeObjectPropertyStart("target");
+    name("kind", target.kind());
+    json.writeStringProperty("source", target.source());
+    positive("pid", target.pid());
+    positive("ppid", target.parentPid());
+    if (!target.command().isEmpty()) {
+      value("command", target.command());
+    }
+    text("signal", target.signal());
+    json.writeEndObject();
+    objects("runtimes", subject.runtimes(), this::runtime);
+    objects("threads", subject.threads(), this::thread);
+  }
+
+  private void runtime(RuntimeSummary runtime) {
+    json.writeStringProperty("implementation", runtime.implementation());
+    text("version", runtime.version());
+    json.writeStringProperty("path", runtime.path());
+    json.writeBooleanProperty("free_threaded", runtime.freeThreaded());
+    if (runtime.phase() != RuntimeSummary.Phase.UNKNOWN) {
+      json.writeBooleanProperty("initialized", runtime.phase() == RuntimeSummary.Phase.RUNNING);
+      name("phase", runtime.phase());
+    }
+  }
+
+  private void thread(ThreadStack thread) {
+    positive("id", thread.id().orElse(0));
+    if (thread.ident().isPresent()) {
+      json.writeNumberProperty(
+          "ident", new BigInteger(Long.toUnsignedString(thread.ident().getAsLong())));
+    }
+    text("name", thread.name());
+    json.writeBooleanProperty("crashed", thread.crashed());
+    name("gil", thread.gil());
+    if (thread.collecting().isPresent()) {
+      json.writeBooleanProperty("collecting", thread.collecting().get());
+    }
+    objects("frames", thread.frames(), this::frame);
+    name("end", thread.end());
+  }
+
+  private void frame(Frame frame) {
+    if (frame instanceof Frame.Python python) {
+      json.writeStringProperty("kind", "python");
+      json.writeStringProperty("function", python.function());
+      text("qualname", python.qualname());
+      json.writeStringProperty("file", python.file());
+      positive("line", python.line());
+      text("source", python.source());
+      positive("interpreter", python.interpreter());
+      if (!python.locals().isEmpty()) {
+        value("locals", python.locals());
+      }
+    } else if (frame instanceof Frame.Native call) {
+      json.writeStringProperty("kind", "native");
+      text("function", call.function());
+      text("file", call.file());
+      positive("line", call.line());
+      text("module", call.module());
+      json.writeStringProperty("address", Names.hex(call.address()));
+      if (call.module().isPresent()) {
+        json.writeStringProperty("offset", Names.hex(call.offset()));
+      }
+      json.writeBooleanProperty("inlined", call.inlined());
+      name("trust", call.trust());
+    } else if (frame instanceof Frame.Gap gap) {
+      json.writeStringProperty("kind", "gap");
+      json.writeNumberProperty("omitted", gap.omitted());
+    }
+  }
+
+  private void finding(Finding finding) {
+    name("kind", finding.kind());
+    name("severity", finding.severity());
+    name("confidence", finding.confidence());
+    json.writeStringProperty("summary", finding.summary());
+    value("evidence", finding.evidence());
+    json.writeStringProperty("advice", finding.advice());
+    json.writeStringProperty("signature", finding.signature());
+    json.writeNumberProperty("count", finding.count());
+    finding.subject().ifPresent(index -> json.writeNumberProperty("subject", index));
+    value("threads", finding.threads());
+    finding.blame().ifPresent(this::blame);
+    if (!finding.candidates().isEmpty()) {
+      objects("candidates", finding.candidates(), this::candidate);
+    }
+    value("details", finding.details());
+  }
+
+  private void blame(Finding.Blame blame) {
+    json.writeObjectPropertyStart("blame");
+    json.writeStringProperty("module", blame.module());
+    text("distribution", blame.distribution());
+    text("version", blame.version());
+    json.writeEndObject();
+  }
+
+  private void candidate(Finding.Candidate candidate) {
+    name("kind", candidate.kind());
+    json.writeStringProperty("reason", candidate.reason());
+    json.writeStringProperty("next", candidate.next());
+  }
+
+  private void check(Check check) {
+    json.writeStringProperty("name", check.name());
+    name("result", check.result());
+    json.writeStringProperty("reason", check.reason());
+  }
+
+  private <T> void objects(String key, List<T> items, Consumer<T> properties) {
+    json.writeArrayPropertyStart(key);
+    for (T item : items) {
+      json.writeStartObject();
+      properties.accept(item);
+      json.writeEndObject();
+    }
+    json.writeEndArray();
+  }
+
+  private void name(String key, Enum<?> constant) {
+    json.writeStringProperty(key, Names.of(constant));
+  }
+
+  private void text(String key, Optional<String> text) {
+    if (text.isPresent()) {
+      json.writeStringProperty(key, text.get());
+    }
+  }
+
+  private void positive(String key, long number) {
+    if (number > 0) {
+      json.writeNumberProperty(key, number);
+    }
+  }
+
+  private void value(String key, Object value) {
+    json.writeName(key);
+    value(value);
+  }
+
+  private void value(Object value) {
+    if (value instanceof Map<?, ?> map) {
+      json.writeStartObject();
+      map.forEach((key, item) -> value(key.toString(), item));
+      json.writeEndObject();
+    } else if (value instanceof List<?> list) {
+      json.writeStartArray();
+      list.forEach(this::value);
+      json.writeEndArray();
+    } else if (value instanceof Number number) {
+      json.writeNumber(number.longValue());
+    } else if (value instanceof Boolean flag) {
+      json.writeBoolean(flag);
+    } else {
+      json.writeString(value.toString());
+    }
+  }
+}

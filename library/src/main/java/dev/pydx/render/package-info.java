@@ -1,0 +1,5 @@
+/** Reports as text and as JSON. A renderer reads only what the JSON holds. */
+@NullMarked
+package dev.pydx.render;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,57 @@
+package dev.pydx.report;
+
+import java.util.Map;
+import java.util.Optional;
+
+/** An entry of a stack. A line of 0 is unknown. */
+public sealed interface Frame {
+  /**
+   * A running Python function.
+   *
+   * @param interpreter the id of its interpreter; the main one has 0
+   */
+  record Python(
+      String function,
+      Optional<String> qualname,
+      String file,
+      int line,
+      Optional<String> source,
+      long interpreter,
+      Map<String, String> locals)
+      implements Frame {
+
+    /** As in "load (app.py:14)". */
+    public String label() {
+      return function + " (" + file + (line > 0 ? ":" + line : "") + ")";
+    }
+  }
+
+  /**
+   * A call in machine code.
+   *
+   * @param offset of the address from the start of the module
+   * @param inlined whether it shares the physical frame of the next entry
+   */
+  record Native(
+      Optional<String> function,
+      Optional<String> file,
+      int line,
+      Optional<String> module,
+      long address,
+      long offset,
+      boolean inlined,
+      Trust trust)
+      implements Frame {}
+
+  /** Native frames that are left out of a very deep stack. */
+  record Gap(int omitted) implements Frame {}
+
+  /** How a native frame was found, from the most reliable way to the least. */
+  enum Trust {
+    CONTEXT,
+    CFI,
+    CALL,
+    FRAME_POINTER,
+    SCAN
+  }
+}
