@@ -31,6 +31,9 @@ public final class Demangler {
   }
 
   private static String symbol(String symbol, Form form) {
+    if (symbol.startsWith("_R") && symbol.length() <= MAX_INPUT) {
+      return RustV0Name.demangle(symbol).orElse(symbol);
+    }
     if (!symbol.startsWith("_Z")) {
       return symbol;
     }

@@ -25,6 +25,14 @@ final class Input {
     return c >= 'A' && c <= 'Z';
   }
 
+  int position() {
+    return position;
+  }
+
+  void seek(int newPosition) {
+    position = newPosition;
+  }
+
   boolean atEnd() {
     return position >= text.length();
   }
@@ -95,8 +103,12 @@ final class Input {
     require(++depth <= MAX_DEPTH);
   }
 
-  Node leave(Node result) {
+  void leave() {
     depth--;
+  }
+
+  Node leave(Node result) {
+    leave();
     return result;
   }
 
