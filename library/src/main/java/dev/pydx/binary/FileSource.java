@@ -11,7 +11,8 @@ import java.nio.file.Path;
  * A file of any size. Small pieces are read and large ones mapped, so unused parts cost nothing.
  */
 public final class FileSource implements ByteSource, Closeable {
-  private static final int MAP_THRESHOLD = 64 * 1024;
+  /** The first mapping costs a JVM more than reading this much, so a plain dump makes none. */
+  private static final int MAP_THRESHOLD = 512 * 1024;
 
   private final RandomAccessFile file;
   private final long size;

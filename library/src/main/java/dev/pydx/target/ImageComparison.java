@@ -15,7 +15,7 @@ import java.util.Optional;
  */
 final class ImageComparison {
   private static final int SAMPLE_SIZE = 4 * Memory.PAGE_SIZE;
-  private static final int SAMPLED_RELOCATIONS = 128;
+  private static final int SAMPLED_RELOCATIONS = 512;
   private static final byte BREAKPOINT = (byte) 0xcc;
   private static final int DT_DEBUG = 21;
   private static final int DYNAMIC_ENTRY_SIZE = 16;

@@ -67,7 +67,7 @@ public final class ModuleLoader implements AutoCloseable {
     for (int i = 0; i < mappings.size(); i++) {
       Mapping mapping = mappings.get(i);
       boolean inLast = !modules.isEmpty() && modules.getLast().contains(mapping.start());
-      if (!inLast && mayStartModule(mapping)) {
+      if (!inLast && mayStartModule(mappings, i)) {
         load(space, i, modules, doubts);
       }
     }
@@ -80,12 +80,23 @@ public final class ModuleLoader implements AutoCloseable {
     return List.copyOf(outcomes);
   }
 
-  /** Reading a device's memory may disturb it. */
-  private static boolean mayStartModule(Mapping mapping) {
-    String path = mapping.path();
-    boolean device = path.startsWith("/dev/") && !path.startsWith("/dev/shm/");
-    boolean named = !path.isEmpty() && (!path.startsWith("[") || path.equals(Mapping.VDSO));
-    return named && !device && mapping.offset() == 0 && mapping.readable();
+  /** Rules out most data files unread, and devices, which a read may disturb. */
+  private boolean mayStartModule(List<Mapping> mappings, int index) {
+    Mapping first = mappings.get(index);
+    String path = first.path();
+    boolean device =
+        path.startsWith("/sys/") || (path.startsWith("/dev/") && !path.startsWith("/dev/shm/"));
+    // A dump may know a binary by less than its path.
+    boolean named = first.isFile() || (dump && !path.isEmpty() && !path.startsWith("["));
+    if (first.offset() != 0 || !first.readable() || device || !named) {
+      return path.equals(Mapping.VDSO);
+    }
+    boolean more = false;
+    // The next mapping is nameless if the program has moved its code to huge pages.
+    for (int i = index + 1; i <= index + 2 && i < mappings.size(); i++) {
+      more |= mappings.get(i).path().equals(path);
+    }
+    return more || first.executable();
   }
 
   private void load(AddressSpace space, int index, List<LoadedModule> modules, List<Doubt> doubts) {
@@ -96,10 +107,12 @@ public final class ModuleLoader implements AutoCloseable {
     }
     ElfFile headers = headers(page);
     Placement placement =
-        (headers != null
-                ? Placement.of(headers.segments(), first, space)
-                : Placement.infer(space.mappings(), index))
-            .orElse(null);
+        headers == null ? null : Placement.of(headers.segments(), first, space).orElse(null);
+    if (placement == null) {
+      // A file that is overwritten while it is loaded shows headers that are not its own.
+      headers = null;
+      placement = Placement.infer(space.mappings(), index).orElse(null);
+    }
     if (placement == null) {
       return;
     }

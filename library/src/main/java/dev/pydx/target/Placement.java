@@ -15,6 +15,8 @@ record Placement(long start, long bias, List<Segment> loads) {
   /** A program that is mapped below this is taken to be linked for a fixed address. */
   private static final long FIXED_ADDRESS_LIMIT = 1L << 32;
 
+  private static final int MAX_MAPPINGS = 64;
+
   /**
    * The placement of these segments at {@code first}, if the mappings are as a loader makes them.
    */
@@ -45,12 +47,9 @@ record Placement(long start, long bias, List<Segment> loads) {
     List<Segment> loads = new ArrayList<>();
     boolean code = false;
     boolean data = false;
-    for (int i = index; i < mappings.size(); i++) {
+    for (int i = index; i < Math.min(mappings.size(), index + MAX_MAPPINGS); i++) {
       Mapping mapping = mappings.get(i);
-      if (!mapping.path().equals(first.path()) || (data && mapping.offset() == 0)) {
-        break;
-      }
-      if (i > index && mapping.offset() == 0 && mappings.get(i - 1).offset() > 0) {
+      if (i > index && !continues(mappings.get(i - 1), mapping)) {
         break;
       }
       code |= mapping.executable();
@@ -63,6 +62,15 @@ record Placement(long start, long bias, List<Segment> loads) {
       }
     }
     return code && data ? Optional.of(new Placement(first.start(), bias, loads)) : Optional.empty();
+  }
+
+  /**
+   * A file's first page starts another copy, unless the binary is so small that it holds code too.
+   */
+  private static boolean continues(Mapping before, Mapping mapping) {
+    boolean small = before.offset() == 0 && before.end() - before.start() == Memory.PAGE_SIZE;
+    return mapping.path().equals(before.path())
+        && (mapping.offset() > 0 || (small && (mapping.executable() || mapping.writable())));
   }
 
   /** The end of the last segment, zero-filled data included. */

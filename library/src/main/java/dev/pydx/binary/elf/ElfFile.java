@@ -27,6 +27,7 @@ public final class ElfFile {
   private static final int NT_GNU_BUILD_ID = 3;
   private static final int PAGE_SIZE = 4096;
   private static final int MAX_HEADERS = 1 << 21;
+  private static final int MAX_NOTE_SEGMENTS = 64;
   private static final int MAX_DYNAMIC_SIZE = 64 * 1024;
 
   private static final int E_TYPE = 16;
@@ -212,8 +213,11 @@ public final class ElfFile {
 
   public List<Note> notes() {
     List<Note> notes = new ArrayList<>();
+    int read = 0;
     for (Segment segment : segments) {
-      if (segment.type() == Segment.NOTE && notes.size() < Note.MAX_COUNT) {
+      if (segment.type() == Segment.NOTE
+          && read++ < MAX_NOTE_SEGMENTS
+          && notes.size() < Note.MAX_COUNT) {
         long present = Math.min(segment.fileSize(), source.size() - segment.offset());
         notes.addAll(Note.readAll(sliceOrEmpty(segment.offset(), present), segment.align()));
       }

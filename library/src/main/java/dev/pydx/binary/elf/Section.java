@@ -11,10 +11,14 @@ public record Section(
 
   static final int HEADER_SIZE = 64;
 
+  private static final int MAX_NAME = 256;
+
   static Section read(Bytes table, long at, Bytes names) {
     long name = table.u32(at);
     return new Section(
-        name < names.size() ? names.cString(name) : "",
+        name < names.size()
+            ? names.slice(name, Math.min(names.size() - name, MAX_NAME)).cString(0)
+            : "",
         table.i32(at + 4),
         table.i64(at + 8),
         table.i64(at + 16),

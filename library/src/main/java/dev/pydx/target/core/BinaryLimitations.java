@@ -21,11 +21,14 @@ final class BinaryLimitations {
 
   static List<Limitation> of(List<Outcome> outcomes, Optional<FileTime> coreWritten) {
     Set<String> missing = new LinkedHashSet<>();
+    Set<String> pathless = new LinkedHashSet<>();
     Set<String> different = new LinkedHashSet<>();
     Set<String> unproven = new LinkedHashSet<>();
     Set<String> newer = new LinkedHashSet<>();
     for (Outcome outcome : outcomes) {
-      if (outcome.file().isEmpty()) {
+      if (!outcome.path().startsWith("/") && !outcome.match().proven()) {
+        pathless.add(outcome.path());
+      } else if (outcome.file().isEmpty()) {
         missing.add(outcome.path());
       } else if (outcome.match() == BinaryMatch.DIFFERENT) {
         different.add(name(outcome, outcome.file().get()));
@@ -37,6 +40,7 @@ final class BinaryLimitations {
     }
     List<Limitation> all = new ArrayList<>();
     add(all, "missing", missing, SYSROOT_REMEDY);
+    add(all, "not found, as the core has lost the path", pathless, SYSROOT_REMEDY);
     add(all, "not the one dumped, so not used", different, SYSROOT_REMEDY);
     add(
         all,

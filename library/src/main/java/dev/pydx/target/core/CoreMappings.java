@@ -4,10 +4,13 @@ import dev.pydx.binary.elf.Segment;
 import dev.pydx.target.AddressSpace;
 import dev.pydx.target.LoadedModule;
 import dev.pydx.target.Mapping;
+import dev.pydx.target.NativeThread;
 import dev.pydx.target.core.CoreNotes.MappedFile;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Joins a core's segments, which have the permissions, with its list of files, which has the names.
@@ -42,14 +45,38 @@ final class CoreMappings {
     return List.copyOf(all);
   }
 
-  /** Gives each mapping that has no segment the permissions that its binary asks for. */
-  static AddressSpace withPermissions(AddressSpace space, DumpedMemory dumped) {
+  /**
+   * Corrects what gdb does not record: a mapping without a segment gets the permissions that its
+   * binary asks for, and the guard of a thread's stack, which gdb marks readable, gets none.
+   */
+  static AddressSpace withPermissions(AddressSpace space, DumpedMemory dumped, CoreNotes notes) {
+    Set<Long> stacks = notes.fromDebugger() ? threadStacks(dumped, notes) : Set.of();
     List<Mapping> mappings = new ArrayList<>();
     for (Mapping mapping : space.mappings()) {
-      boolean known = dumped.loadAt(mapping.start()).isPresent();
-      mappings.add(known ? mapping : asLoaded(mapping, space.moduleAt(mapping.start())));
+      if (dumped.loadAt(mapping.start()).isEmpty()) {
+        mappings.add(asLoaded(mapping, space.moduleAt(mapping.start())));
+      } else if (stacks.contains(mapping.end())
+          && mapping.path().isEmpty()
+          && !mapping.writable()) {
+        mappings.add(
+            new Mapping(mapping.start(), mapping.end(), false, false, false, "", 0, false));
+      } else {
+        mappings.add(mapping);
+      }
     }
     return new AddressSpace(List.copyOf(mappings), space.modules());
+  }
+
+  /** Where the stacks start. Every thread but the main one has its descriptor on its own. */
+  private static Set<Long> threadStacks(DumpedMemory dumped, CoreNotes notes) {
+    Set<Long> starts = new HashSet<>();
+    for (NativeThread thread : notes.threads()) {
+      Optional<Segment> stack = dumped.loadAt(thread.threadPointer().orElse(0));
+      if (thread.id() != notes.pid() && stack.isPresent()) {
+        starts.add(stack.get().address());
+      }
+    }
+    return starts;
   }
 
   private static Mapping asLoaded(Mapping mapping, Optional<LoadedModule> module) {

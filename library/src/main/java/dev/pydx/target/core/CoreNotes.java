@@ -84,6 +84,10 @@ final class CoreNotes {
     return auxiliaryVector;
   }
 
+  boolean fromDebugger() {
+    return fromDebugger;
+  }
+
   int pid() {
     return pid;
   }

@@ -49,13 +49,11 @@ public final class CoreTarget implements Target {
             command.isEmpty() ? notes.shortCommand() : command);
     this.files = new FileRoot(sysroot.orElse(Path.of("/")), stack.variable("PWD"));
 
-    List<MappedFile> mapped = notes.files();
-    this.loader =
-        ModuleLoader.forDump(
-            dumped,
-            new BinarySearchPath(sysroot.isEmpty() ? Optional.empty() : Optional.of(files)));
+    List<MappedFile> mapped =
+        notes.files().isEmpty() ? RecoveredFiles.find(dumped, stack, files) : notes.files();
+    this.loader = ModuleLoader.forDump(dumped, new BinarySearchPath(sysroot));
     AddressSpace loaded = loader.load(CoreMappings.join(dumped, mapped, stack));
-    this.addressSpace = CoreMappings.withPermissions(loaded, dumped);
+    this.addressSpace = CoreMappings.withPermissions(loaded, dumped, notes);
     this.memory = new PageCache(new CoreMemory(dumped, addressSpace));
   }
 
