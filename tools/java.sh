@@ -46,7 +46,7 @@ find_jdk() {
 
 # Sets mvn to a Maven command, installing one if need be.
 find_maven() {
-  if ! mvn=$(type -P mvn); then
+  if ! mvn=$(type -P mvn) || [[ ! -x $mvn ]]; then
     install_toolchain "Maven is needed for the first build: install it (maven)"
     mvn=$toolchain/bin/mvn
   fi

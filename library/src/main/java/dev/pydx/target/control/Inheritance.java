@@ -112,7 +112,9 @@ record Inheritance(
   private static List<Integer> spent(List<Integer> descriptors, List<byte[]> options) {
     for (byte[] option : options) {
       String text = new String(option, ISO_8859_1);
-      if (text.contains("/dev/") || text.contains("/proc/") || text.equals("-")) {
+      String value =
+          text.startsWith("-o") ? text.substring(2) : text.substring(text.indexOf('=') + 1);
+      if (value.startsWith("/dev/") || value.startsWith("/proc/") || value.equals("-")) {
         return List.of();
       }
     }

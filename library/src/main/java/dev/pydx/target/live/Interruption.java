@@ -2,6 +2,7 @@ package dev.pydx.target.live;
 
 import dev.pydx.target.SystemCall;
 import dev.pydx.target.proc.Sleep;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
@@ -18,11 +19,16 @@ final class Interruption {
   /** read and readv, which are made again on a pipe or a terminal, but not on every socket. */
   private static final Set<Integer> READS = Set.of(0, 19);
 
-  /**
-   * These return early if they have moved some of their bytes: write, writev, sendfile, sendto,
-   * sendmsg, splice, vmsplice and sendmmsg.
-   */
-  private static final Set<Integer> WRITES = Set.of(1, 20, 40, 44, 46, 275, 278, 307);
+  /** writev, sendfile, sendmsg, splice, vmsplice and sendmmsg, whose length is out of sight. */
+  private static final Set<Integer> GATHERED_WRITES = Set.of(20, 40, 46, 275, 278, 307);
+
+  private static final int WRITE = 1;
+  private static final int SENDTO = 44;
+  private static final int RECVFROM = 45;
+  private static final int MSG_WAITALL = 0x100;
+
+  /** A pipe takes a write of up to this size whole or not at all. */
+  private static final int PIPE_BUF = 4096;
 
   private Interruption() {}
 
@@ -45,9 +51,21 @@ final class Interruption {
     return RESTARTED.contains(number);
   }
 
-  /** Whether a pause would cut a write short. Such a thread also runs in the middle of its call. */
-  static boolean cutsWriteShort(Sighting thread) {
+  /**
+   * Whether a pause would end a transfer after some of its bytes. Such a thread wakes for each
+   * piece, so it is also in its call when it is seen running.
+   */
+  static boolean cutsTransferShort(Sighting thread) {
     Optional<SystemCall> call = thread.sleep().flatMap(Sleep::call);
-    return call.isPresent() && WRITES.contains((int) call.get().number());
+    if (call.isEmpty()) {
+      return false;
+    }
+    int number = (int) call.get().number();
+    List<Long> arguments = call.get().arguments();
+    return switch (number) {
+      case WRITE, SENDTO -> arguments.get(2) > PIPE_BUF;
+      case RECVFROM -> (arguments.get(3) & MSG_WAITALL) != 0;
+      default -> GATHERED_WRITES.contains(number);
+    };
   }
 }

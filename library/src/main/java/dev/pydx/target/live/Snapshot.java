@@ -24,8 +24,11 @@ final class Snapshot implements AutoCloseable {
   private static final Duration PATIENCE = Duration.ofSeconds(2);
   private static final int MAX_NAMED = 8;
 
-  /** How often a running thread is looked at, to see whether it is in the middle of a write. */
+  /** How often a running thread is looked at, to see whether it is in the middle of a transfer. */
   private static final int LOOKS = 20;
+
+  /** How often a thread is caught running before there is no hope of finding it asleep. */
+  private static final int ALWAYS_RUNNING = 8;
 
   private final int pid;
   private final Target.Detail detail;
@@ -34,13 +37,14 @@ final class Snapshot implements AutoCloseable {
   private final Set<Integer> listed = new HashSet<>();
   private final Set<Integer> late = new TreeSet<>();
 
-  /** The threads that were seen in a write, and so are never paused. */
-  private final Set<Integer> writers = new HashSet<>();
+  /** The threads that were seen in a long transfer, and so are never paused. */
+  private final Set<Integer> transferring = new HashSet<>();
 
-  /** The unpaused threads that ran before the latest verification, and before any. */
+  /** The unpaused threads that the latest verification found to have run. */
   private final Set<Integer> moved = new TreeSet<>();
 
-  private final Set<Integer> restless = new HashSet<>();
+  /** For each thread that any verification found to have run, how often it was caught running. */
+  private final Map<Integer, Integer> restless = new HashMap<>();
 
   private boolean mayPause;
   private Optional<String> denial = Optional.empty();
@@ -78,7 +82,8 @@ final class Snapshot implements AutoCloseable {
       int id = thread.id();
       if (!paused.containsKey(id) && !thread.stillHolds()) {
         moved.add(id);
-        hopeless |= thread.sleep().isEmpty() && restless.contains(id) && !canPause(id);
+        int caught = restless.merge(id, thread.sleep().isEmpty() ? 1 : 0, Integer::sum);
+        hopeless |= late.contains(id) || (!mayPause && caught >= ALWAYS_RUNNING);
       }
     }
     for (int id : Task.of(pid).threads()) {
@@ -86,7 +91,6 @@ final class Snapshot implements AutoCloseable {
         moved.add(id);
       }
     }
-    restless.addAll(moved);
     return moved.isEmpty() || hopeless;
   }
 
@@ -144,27 +148,28 @@ final class Snapshot implements AutoCloseable {
 
   private Optional<Sighting> sight(int id) {
     Optional<Sighting> thread = Sighting.of(pid, id);
-    if (thread.isPresent() && Interruption.cutsWriteShort(thread.get())) {
-      writers.add(id);
+    if (thread.isPresent() && Interruption.cutsTransferShort(thread.get())) {
+      transferring.add(id);
     }
     return thread;
   }
 
   private boolean canPause(int id) {
-    return mayPause && !late.contains(id) && !writers.contains(id);
+    return mayPause && !late.contains(id) && !transferring.contains(id);
   }
 
   private boolean needsPause(Sighting thread) {
     if (paused.containsKey(thread.id()) || !canPause(thread.id())) {
       return false;
     }
-    boolean wanted = detail == Target.Detail.NATIVE_STACKS || restless.contains(thread.id());
+    boolean wanted = detail == Target.Detail.NATIVE_STACKS || restless.containsKey(thread.id());
     return thread.sleep().isEmpty() || (wanted && Interruption.goesUnnoticed(thread));
   }
 
   private boolean stillNeedsPause(int id) {
     Optional<Sighting> thread = sight(id);
-    for (int i = 1; i < LOOKS && thread.isPresent() && thread.get().sleep().isEmpty(); i++) {
+    int looks = thread.isPresent() && thread.get().sleep().isEmpty() ? LOOKS : 1;
+    for (int i = 1; i < looks; i++) {
       thread = sight(id);
     }
     return thread.isPresent() && needsPause(thread.get());
