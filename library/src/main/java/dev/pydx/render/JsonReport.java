@@ -198,20 +198,20 @@ public final class JsonReport {
   }
 
   private void value(Object value) {
-    if (value instanceof Map<?, ?> map) {
-      json.writeStartObject();
-      map.forEach((key, item) -> value(key.toString(), item));
-      json.writeEndObject();
-    } else if (value instanceof List<?> list) {
-      json.writeStartArray();
-      list.forEach(this::value);
-      json.writeEndArray();
-    } else if (value instanceof Number number) {
-      json.writeNumber(number.longValue());
-    } else if (value instanceof Boolean flag) {
-      json.writeBoolean(flag);
-    } else {
-      json.writeString(value.toString());
+    switch (value) {
+      case Map<?, ?> map -> {
+        json.writeStartObject();
+        map.forEach((key, item) -> value(key.toString(), item));
+        json.writeEndObject();
+      }
+      case List<?> list -> {
+        json.writeStartArray();
+        list.forEach(this::value);
+        json.writeEndArray();
+      }
+      case Number number -> json.writeNumber(number.longValue());
+      case Boolean flag -> json.writeBoolean(flag);
+      default -> json.writeString(value.toString());
     }
   }
 }

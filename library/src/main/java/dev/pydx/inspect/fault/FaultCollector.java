@@ -88,7 +88,7 @@ public final class FaultCollector {
       return uses.stream()
           .min(
               Comparator.comparing((Use use) -> canonical(use.address()))
-                  .thenComparing(use -> target.memory().readUpTo(use.address(), 1).size()));
+                  .thenComparingLong(use -> target.memory().readUpTo(use.address(), 1).size()));
     }
     long reported = site.address().getAsLong();
     return uses.stream()
