@@ -1,5 +1,9 @@
 package dev.pydx.python;
 
+import static dev.pydx.python.layout.Field.GC_HEAD_NEXT;
+import static dev.pydx.python.layout.Field.GC_HEAD_PREVIOUS;
+import static dev.pydx.python.layout.Field.GC_HEAD_REFS;
+import static dev.pydx.python.layout.Field.GC_HEAD_SIZE;
 import static dev.pydx.python.layout.Field.GIL_INTERVAL;
 import static dev.pydx.python.layout.Field.GIL_LOCKED;
 import static dev.pydx.python.layout.Field.INTERPRETER_BUILTINS;
@@ -21,6 +25,9 @@ import java.util.Optional;
 
 /** A layout that has been checked against a runtime, and that runtime's global variables. */
 record Binding(ObjectReader objects, Globals globals) {
+  /** Through 3.7, builds of one release differ in whether they pad the three words of a GC head. */
+  private static final int PADDED_GC_HEAD = 32;
+
   /** How well a layout explains the target's memory. */
   private enum Fit {
     /** It is refuted. */
@@ -39,6 +46,13 @@ record Binding(ObjectReader objects, Globals globals) {
     }
     // A later patch release may have moved the entries of _Py_DebugOffsets themselves.
     layouts.addAll(candidates);
+    for (Layout candidate : candidates) {
+      if (candidate.has(GC_HEAD_REFS)) {
+        boolean padded = candidate.get(GC_HEAD_SIZE) == PADDED_GC_HEAD;
+        layouts.add(
+            candidate.with(GC_HEAD_SIZE, padded ? PADDED_GC_HEAD - Structs.WORD : PADDED_GC_HEAD));
+      }
+    }
     boolean narrow = locator.module().export("PyUnicodeUCS2_FromString").isPresent();
     Optional<Binding> partial = Optional.empty();
     for (Layout layout : layouts) {
@@ -69,15 +83,14 @@ record Binding(ObjectReader objects, Globals globals) {
       if (!objects.types().isType(metatype) || objects.types().of(metatype) != metatype) {
         return Fit.NONE;
       }
-      if (globals.interpreters() == 0 || structs.memory().i64(globals.interpreters()) == 0) {
-        boolean running =
-            globals.initialized() != 0 && structs.memory().i32(globals.initialized()) != 0;
-        return running ? Fit.NONE : Fit.FULL;
+      int initialized =
+          globals.initialized() == 0 ? 0 : structs.memory().i32(globals.initialized());
+      long head = globals.interpreters() == 0 ? 0 : structs.memory().i64(globals.interpreters());
+      if (head == 0 || (initialized & ~1) != 0) {
+        return initialized == 0 ? Fit.FULL : Fit.NONE;
       }
       List<Long> interpreters = interpreters();
-      return interpreters.isEmpty()
-          ? Fit.PARTIAL
-          : fitOfInterpreter(target, interpreters.getFirst());
+      return fitOfInterpreter(target, interpreters.isEmpty() ? head : interpreters.getFirst());
     } catch (MemoryFault e) {
       return isLost(target, e) ? Fit.PARTIAL : Fit.NONE;
     }
@@ -103,7 +116,22 @@ record Binding(ObjectReader objects, Globals globals) {
       return Fit.NONE;
     }
     boolean hasThreads = !Chain.ofThreads(structs, interpreter).nodes().isEmpty();
-    return dicts == 3 && hasThreads && hasSoundGil(interpreter) ? Fit.FULL : Fit.PARTIAL;
+    boolean sound =
+        dicts == 3 && hasThreads && hasSoundGil(interpreter) && hasSoundGcHead(interpreter);
+    return sound ? Fit.FULL : Fit.PARTIAL;
+  }
+
+  private boolean hasSoundGcHead(long interpreter) {
+    Structs structs = objects.structs();
+    if (!structs.has(GC_HEAD_REFS)) {
+      return true;
+    }
+    try {
+      long head = structs.word(interpreter, INTERPRETER_SYS) - structs.layout().get(GC_HEAD_SIZE);
+      return structs.word(structs.word(head, GC_HEAD_NEXT), GC_HEAD_PREVIOUS) == head;
+    } catch (MemoryFault e) {
+      return false;
+    }
   }
 
   private boolean hasSoundGil(long interpreter) {

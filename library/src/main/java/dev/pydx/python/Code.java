@@ -2,6 +2,7 @@ package dev.pydx.python;
 
 import static dev.pydx.python.layout.Field.CODE_FILE;
 import static dev.pydx.python.layout.Field.CODE_FIRST_LINE;
+import static dev.pydx.python.layout.Field.CODE_FIRST_TRACEABLE;
 import static dev.pydx.python.layout.Field.CODE_LINE_TABLE;
 import static dev.pydx.python.layout.Field.CODE_NAME;
 import static dev.pydx.python.layout.Field.CODE_QUALNAME;
@@ -23,6 +24,10 @@ final class Code {
   final String name;
   final Optional<String> qualname;
   final String file;
+
+  /** The byte offset before which a frame is still being set up; from 3.11. */
+  final long firstTraceable;
+
   private final int firstLine;
   private final LineTable format;
   private final Bytes table;
@@ -40,6 +45,10 @@ final class Code {
             : Optional.empty();
     this.file = strings.text(structs.word(address, CODE_FILE), MAX_NAME);
     this.firstLine = structs.i32(address, CODE_FIRST_LINE);
+    this.firstTraceable =
+        structs.has(CODE_FIRST_TRACEABLE)
+            ? (long) structs.i32(address, CODE_FIRST_TRACEABLE) * LineTable.CODE_UNIT
+            : Long.MIN_VALUE;
     this.format = format;
     this.table = strings.bytes(structs.word(address, CODE_LINE_TABLE), MAX_LINE_TABLE);
   }

@@ -1,22 +1,25 @@
 package dev.pydx.python;
 
-import dev.pydx.binary.Bytes;
 import dev.pydx.binary.elf.SymbolTable;
-import dev.pydx.python.ModuleData.Region;
 import dev.pydx.python.layout.Field;
 import dev.pydx.python.object.Structs;
 import dev.pydx.target.LoadedModule;
 import dev.pydx.target.Memory;
+import dev.pydx.target.MemoryFault;
+import dev.pydx.target.Target;
 import java.util.List;
 import java.util.Optional;
 
 /**
  * A runtime that is known by its data alone: its binary is not at hand, or it is linked into one
  * that exports nothing of it.
+ *
+ * @param homes where its variables may be: in the module, or moved into the executable by copy
+ *     relocations; nowhere if it never started
  */
 record ContentLocator(
     LoadedModule module,
-    ModuleData data,
+    List<ModuleData> homes,
     Optional<PythonVersion> version,
     boolean freeThreaded,
     long runtime,
@@ -29,44 +32,34 @@ record ContentLocator(
   /** The {@code posix} module is part of every runtime, and little else calls this. */
   private static final String TELLTALE_IMPORT = "confstr";
 
-  static Optional<Locator> find(Memory memory, LoadedModule module) {
+  static Optional<Locator> find(Target target, LoadedModule module) {
+    Memory memory = target.memory();
     ModuleData data = new ModuleData(memory, module);
     if (data.initializedSize() < MIN_DATA || !mayHoldRuntime(module)) {
       return Optional.empty();
     }
-    for (Region region : data.writable()) {
-      Bytes bytes = region.bytes();
-      for (int at = 0; at + Long.BYTES <= bytes.size(); at += Long.BYTES) {
-        if (bytes.i64(at) == DebugHeader.COOKIE) {
-          DebugHeader header = DebugHeader.parse(bytes.from(at)).orElse(null);
-          long type = header == null ? 0 : TypeType.find(memory, data, header.freeThreaded());
-          if (header != null && type != 0) {
-            var version = Optional.of(header.version());
-            long runtime = region.address() + at;
-            return Optional.of(
-                new ContentLocator(module, data, version, header.freeThreaded(), runtime, type));
-          }
-        }
-      }
-    }
-    return withoutCookie(memory, module, data);
-  }
-
-  private static Optional<Locator> withoutCookie(
-      Memory memory, LoadedModule module, ModuleData data) {
-    long type = TypeType.find(memory, data, false);
+    long runtime = data.debugHeader();
+    Optional<DebugHeader> header = DebugHeader.parse(memory.readUpTo(runtime, DebugHeader.SIZE));
+    boolean freeThreaded = header.isPresent() && header.get().freeThreaded();
+    long type = TypeType.find(memory, data, freeThreaded);
     if (type == 0) {
       return Optional.empty();
     }
-    Optional<PythonVersion> version = data.banner();
-    if (version.isEmpty()) {
-      if (TypeType.hasRun(memory, type, false)) {
-        // It was made ready, yet nothing started here: a copy relocation in an application.
-        return Optional.empty();
-      }
-      version = data.constantVersion();
+    Optional<PythonVersion> banner = data.banner();
+    Optional<PythonVersion> version = header.map(DebugHeader::version).or(() -> banner);
+    if (banner.isPresent()) {
+      ModuleData executable = new ModuleData(memory, target.addressSpace().modules().getFirst());
+      List<ModuleData> homes =
+          executable.banner().isPresent() ? List.of(data) : List.of(data, executable);
+      long inUse = TypeType.inUse(memory, type, freeThreaded);
+      return Optional.of(new ContentLocator(module, homes, version, freeThreaded, runtime, inUse));
     }
-    return Optional.of(new ContentLocator(module, data, version, false, 0, type));
+    if (TypeType.hasRun(memory, type, freeThreaded)) {
+      // It was made ready, yet nothing started here: this is an application's relocated copy.
+      return Optional.empty();
+    }
+    version = version.or(data::constantVersion);
+    return Optional.of(new ContentLocator(module, List.of(), version, freeThreaded, runtime, type));
   }
 
   /** Spares the search of large libraries whose imports are known. */
@@ -85,19 +78,28 @@ record ContentLocator(
 
   @Override
   public Optional<Globals> globals(Structs structs) {
-    long found = runtime;
-    if (found == 0 && structs.has(Field.RUNTIME_INTERPRETERS)) {
-      found = RuntimeScan.runtime(structs, data);
+    for (ModuleData home : homes) {
+      if (structs.has(Field.RUNTIME_INTERPRETERS)) {
+        long found = runtime != 0 ? home.debugHeader() : RuntimeScan.runtime(structs, home);
+        if (found != 0 && hasStarted(structs, found)) {
+          return Optional.of(Globals.ofRuntime(structs, found, typeType));
+        }
+      } else {
+        long interpreters = RuntimeScan.interpreterList(structs, home);
+        if (interpreters != 0) {
+          return Optional.of(new Globals(0, interpreters, 0, 0, 0, 0, typeType, 0, List.of()));
+        }
+      }
     }
-    if (found != 0) {
-      return Optional.of(Globals.ofRuntime(structs, found, typeType));
+    return Optional.empty();
+  }
+
+  private static boolean hasStarted(Structs structs, long runtime) {
+    try {
+      return structs.word(runtime, Field.RUNTIME_INTERPRETERS) != 0
+          || structs.word(runtime, Field.RUNTIME_FINALIZING) != 0;
+    } catch (MemoryFault e) {
+      return false;
     }
-    if (structs.has(Field.RUNTIME_INTERPRETERS)) {
-      return Optional.empty();
-    }
-    long interpreters = RuntimeScan.interpreterList(structs, data);
-    return interpreters == 0
-        ? Optional.empty()
-        : Optional.of(new Globals(0, interpreters, 0, 0, 0, 0, typeType, 0, List.of()));
   }
 }

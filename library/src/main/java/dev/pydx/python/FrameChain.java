@@ -52,6 +52,16 @@ final class FrameChain {
     return links.size();
   }
 
+  /** An address in the C stack of the thread that runs these frames, or 0. */
+  long innermostAnchor() {
+    for (Link link : links) {
+      if (link.entry) {
+        return link.anchor;
+      }
+    }
+    return 0;
+  }
+
   boolean contains(long frame) {
     return links.stream().anyMatch(link -> link.frame.address() == frame);
   }

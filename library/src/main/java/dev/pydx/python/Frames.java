@@ -2,7 +2,6 @@ package dev.pydx.python;
 
 import static dev.pydx.python.layout.Field.CODE_BYTECODE;
 import static dev.pydx.python.layout.Field.CODE_BYTECODE_COPIES;
-import static dev.pydx.python.layout.Field.CODE_FIRST_TRACEABLE;
 import static dev.pydx.python.layout.Field.COPIES_COUNT;
 import static dev.pydx.python.layout.Field.COPIES_ENTRIES;
 import static dev.pydx.python.layout.Field.FRAME_BYTECODE_INDEX;
@@ -74,10 +73,7 @@ final class Frames {
    * As {@code _PyFrame_IsIncomplete}: the interpreter shows no frame that is still being set up.
    */
   boolean isIncomplete(Frame frame) {
-    return layout.has(CODE_FIRST_TRACEABLE)
-        && !isGenerator(frame.address)
-        && frame.offset
-            < (long) structs.i32(frame.code.address, CODE_FIRST_TRACEABLE) * LineTable.CODE_UNIT;
+    return frame.offset < frame.code.firstTraceable && !isGenerator(frame.address);
   }
 
   private long offset(long frame, long code) {

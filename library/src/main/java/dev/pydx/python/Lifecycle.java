@@ -1,7 +1,6 @@
 package dev.pydx.python;
 
 import dev.pydx.python.PythonRuntime.Phase;
-import dev.pydx.python.layout.Field;
 import dev.pydx.python.object.Structs;
 import dev.pydx.target.Memory;
 import dev.pydx.target.MemoryFault;
@@ -19,10 +18,10 @@ final class Lifecycle {
         return none ? Phase.FINALIZED : Phase.FINALIZING;
       }
       if (none) {
-        // A call after finalisation may have reset the flags of the runtime.
-        return TypeType.hasRun(memory, globals.typeType(), structs.has(Field.GIL_ENABLED))
-            ? Phase.FINALIZED
-            : Phase.UNINITIALIZED;
+        // 2.7 keeps no record of finalisation.
+        boolean ended =
+            globals.finalizing() == 0 && TypeType.hasRun(memory, globals.typeType(), false);
+        return ended ? Phase.FINALIZED : Phase.UNINITIALIZED;
       }
       if (globals.initialized() == 0 || memory.i32(globals.initialized()) != 0) {
         return Phase.RUNNING;

@@ -46,6 +46,19 @@ final class ModuleData {
     return writable;
   }
 
+  /** The address of a {@link DebugHeader}, and so of {@code _PyRuntime}, or 0. */
+  long debugHeader() {
+    for (Region region : writable()) {
+      for (int at = 0; at + Long.BYTES <= region.bytes.size(); at += Long.BYTES) {
+        if (region.bytes.i64(at) == DebugHeader.COOKIE
+            && DebugHeader.parse(region.bytes.from(at)).isPresent()) {
+          return region.address + at;
+        }
+      }
+    }
+    return 0;
+  }
+
   /** The version in the buffer of {@code Py_GetVersion}, which a runtime fills as it starts. */
   Optional<PythonVersion> banner() {
     for (Segment segment : module.elf().segments()) {

@@ -1,8 +1,11 @@
 package dev.pydx.python;
 
+import dev.pydx.target.AddressSpace;
+import dev.pydx.target.Mapping;
 import dev.pydx.target.Memory;
 import dev.pydx.target.MemoryFault;
 import dev.pydx.target.NativeThread;
+import dev.pydx.target.Target;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,13 +19,15 @@ final class OsThreads {
   private static final int PTHREAD_TID = 0x2d0;
 
   private final Memory memory;
+  private final AddressSpace addressSpace;
   private final int pid;
   private final Map<Long, NativeThread> byPointer = new HashMap<>();
   private final Map<Long, NativeThread> byOwnId = new HashMap<>();
 
-  OsThreads(Memory memory, int pid, List<NativeThread> threads) {
-    this.memory = memory;
-    this.pid = pid;
+  OsThreads(Target target, List<NativeThread> threads) {
+    this.memory = target.memory();
+    this.addressSpace = target.addressSpace();
+    this.pid = target.process().pid();
     for (NativeThread thread : threads) {
       byOwnId.put((long) thread.ownId(), thread);
       if (thread.threadPointer().isPresent()) {
@@ -42,10 +47,26 @@ final class OsThreads {
     return thread != null && thread.id() == pid ? thread : byOwnId.get(nativeId);
   }
 
+  /**
+   * The one thread whose stack holds an address, or else {@code recorded}. Through 3.12 any thread
+   * may borrow the state that a sub-interpreter was created with.
+   */
+  @Nullable NativeThread running(long stackAddress, @Nullable NativeThread recorded) {
+    Mapping stack = addressSpace.mappingAt(stackAddress).orElse(null);
+    if (stack == null) {
+      return recorded;
+    }
+    List<NativeThread> found =
+        byOwnId.values().stream()
+            .filter(each -> each.registers().filter(r -> stack.contains(r.sp())).isPresent())
+            .toList();
+    return found.size() == 1 ? found.getFirst() : recorded;
+  }
+
   private @Nullable NativeThread withIdent(long ident) {
-    NativeThread thread = byPointer.get(ident);
-    if (thread != null || ident == 0) {
-      return ident == 0 ? null : thread;
+    NativeThread thread = ident == 0 ? null : byPointer.get(ident);
+    if (thread != null) {
+      return thread;
     }
     try {
       return memory.i64(ident + PTHREAD_SELF) == ident

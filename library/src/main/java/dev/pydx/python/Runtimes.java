@@ -31,7 +31,7 @@ public final class Runtimes {
     try {
       return SymbolLocator.recognizes(module)
           ? Optional.of(new SymbolLocator(target, module))
-          : ContentLocator.find(target.memory(), module);
+          : ContentLocator.find(target, module);
     } catch (FormatException | MemoryFault e) {
       return Optional.empty();
     }

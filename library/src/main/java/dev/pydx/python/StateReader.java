@@ -41,7 +41,7 @@ final class StateReader {
     this.structs = objects.structs();
     this.globals = binding.globals();
     this.version = version;
-    this.osThreads = new OsThreads(structs.memory(), target.process().pid(), threads);
+    this.osThreads = new OsThreads(target, threads);
     Frames frames = new Frames(objects, LineTable.of(version));
     this.walker = new FrameWalker(structs, frames, target.addressSpace());
     this.gil = new GilReader(structs, globals);
@@ -55,7 +55,7 @@ final class StateReader {
     Map<Long, List<ThreadState>> states = new LinkedHashMap<>();
     List<ThreadState> all = new ArrayList<>();
     for (long interpreter : interpreters.nodes().reversed()) {
-      List<ThreadState> own = threadStates(interpreter);
+      List<ThreadState> own = threadStates(interpreter, states.isEmpty());
       states.put(interpreter, own);
       all.addAll(own);
     }
@@ -92,15 +92,16 @@ final class StateReader {
     return chain;
   }
 
-  private List<ThreadState> threadStates(long interpreter) {
+  private List<ThreadState> threadStates(long interpreter, boolean main) {
     List<ThreadState> states = new ArrayList<>();
     Chain chain = noted(Chain.ofThreads(structs, interpreter), "thread states");
     for (long thread : chain.nodes().reversed()) {
       try {
         long ident = structs.word(thread, THREAD_IDENT);
         FrameChain frames = walker.walk(thread);
-        NativeThread owner =
-            awaitsItsThread(thread, ident, frames, states) ? null : ownerOf(thread, ident);
+        ident = awaitsItsThread(thread, ident, frames, states) ? 0 : ident;
+        NativeThread owner = ident == 0 ? null : ownerOf(thread, ident);
+        owner = main ? owner : osThreads.running(frames.innermostAnchor(), owner);
         PythonThread.Gil held = gil.stateOf(thread, interpreter, owner);
         states.add(new ThreadState(thread, ident, owner, held, frames));
       } catch (MemoryFault e) {

@@ -10,6 +10,7 @@ import dev.pydx.target.Memory;
  * {@code PyTypeObject} has begun the same way since 2.7, but for the free-threaded header.
  */
 final class TypeType {
+  private static final int TYPE = 8;
   private static final int BASIC_SIZE = 32;
   private static final int ITEM_SIZE = 40;
   private static final int FLAGS = 168;
@@ -42,6 +43,11 @@ final class TypeType {
       }
     }
     return 0;
+  }
+
+  /** The type that a runtime uses: the one it defines, or a copy that is then that one's type. */
+  static long inUse(Memory memory, long typeType, boolean freeThreaded) {
+    return memory.i64(typeType + TYPE + (freeThreaded ? FREE_THREADED_EXTRA : 0));
   }
 
   /** Starting a runtime makes the type ready, which gives it a base that it keeps for ever. */

@@ -37,6 +37,12 @@ public final class Layout {
     return has(field) ? get(field) : 0;
   }
 
+  public Layout with(Field field, int value) {
+    int[] changed = values.clone();
+    changed[field.index()] = value;
+    return new Layout(changed, debugPlaces);
+  }
+
   /** This layout with the offsets that a runtime's own {@code _Py_DebugOffsets} gives. */
   public Layout overriddenBy(Bytes debugOffsets) {
     int[] changed = values.clone();
