@@ -118,7 +118,9 @@ public final class CoreTarget implements Target {
 
   @Override
   public <T> T snapshot(Detail detail, Function<List<NativeThread>, T> reader) {
-    return reader.apply(core.notes().threads());
+    List<NativeThread> threads = core.notes().threads();
+    return reader.apply(
+        core.notes().fromDebugger() ? NamespaceIds.resolve(threads, memory) : threads);
   }
 
   @Override

@@ -19,7 +19,8 @@ import java.util.Set;
 
 /**
  * Looks for the program of a core that has lost both records of its path: the notes and the top of
- * the stack. It is likely to be in a "bin" folder beside the "lib" folder of one of its libraries.
+ * the stack. It is likely to be in a "bin" folder beside the "lib" folder of one of its libraries,
+ * or on the PATH.
  */
 final class LostProgram {
   private static final List<String> SYSTEM_FOLDERS = List.of("/usr/bin", "/usr/local/bin");
@@ -53,6 +54,10 @@ final class LostProgram {
       }
     }
     folders.addAll(SYSTEM_FOLDERS);
+    String searched = System.getenv("PATH");
+    if (searched != null) {
+      folders.addAll(List.of(searched.split(File.pathSeparator)));
+    }
     return folders;
   }
 

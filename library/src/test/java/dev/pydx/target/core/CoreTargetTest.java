@@ -10,6 +10,7 @@ import dev.pydx.target.NativeThread;
 import dev.pydx.target.SignalInfo;
 import dev.pydx.target.SystemCall;
 import dev.pydx.target.Target;
+import dev.pydx.testing.Child;
 import dev.pydx.testing.Command;
 import dev.pydx.testing.Compiler;
 import dev.pydx.testing.Project;
@@ -84,6 +85,22 @@ class CoreTargetTest {
             .containsExactly(
                 core.equals(parked.gcore()) ? Optional.of(Parked.READ) : Optional.empty(),
                 Optional.of(Parked.PAUSE));
+      }
+    }
+  }
+
+  @Test
+  void aGcoreTakenFromOutsideAPidNamespaceGivesBothIdsOfAThread(@TempDir Path other) {
+    try (Child child = Command.of(Project.tool("unshare"), "-rpf", Parked.program()).start()) {
+      int worker = Integer.parseInt(child.readLine().split(" ")[0]);
+      long pid = ProcessHandle.of(child.pid()).orElseThrow().children().toList().getFirst().pid();
+      Command.of(
+              Project.tool("gdb"), "-nx", "-batch", "-readnever", "-p", pid, "-ex", "gcore outside")
+          .in(other)
+          .output();
+      try (Target target = open(other.resolve("outside"))) {
+        assertThat(threads(target).getFirst().id()).isEqualTo((int) pid);
+        assertThat(threads(target)).map(NativeThread::ownId).containsExactly(1, worker);
       }
     }
   }

@@ -21,6 +21,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.LongStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -69,6 +70,26 @@ class DamagedCoreTest {
       assertThat(cut.memory().cString(parked.constant(), 99)).isEqualTo("in the binary alone");
       assertThat(cut.limitations()).hasSize(1);
       assertThat(cut.limitations().getFirst().reason()).contains("truncated", "threads");
+    }
+  }
+
+  @Test
+  void aProgramWhosePathIsLostIsFoundInTheSysrootByItsContents() throws IOException {
+    byte[] whole = Files.readAllBytes(parked.gcore());
+    Path core = write(Arrays.copyOf(whole, (int) offsetOf(whole, parked.changed()) + 99));
+    try (Target target = open(core)) {
+      assertThat(target.addressSpace().modules().getFirst().origin()).isEqualTo(Origin.MEMORY);
+      assertThat(target.limitations().getLast().reason()).contains("unnamed-0x", "--sysroot");
+    }
+    Path flat = Project.scratch("flat");
+    Files.copy(Parked.program(), flat.resolve("renamed"));
+    Path tree = Project.scratch("tree");
+    Files.copy(
+        Parked.program(), Files.createDirectories(tree.resolve("usr/bin")).resolve("renamed"));
+    for (Path sysroot : List.of(flat, tree)) {
+      try (Target target = CoreTarget.open(core.toString(), Optional.of(sysroot))) {
+        assertThat(target.memory().cString(parked.constant(), 99)).isEqualTo("in the binary alone");
+      }
     }
   }
 
