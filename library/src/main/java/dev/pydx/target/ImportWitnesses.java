@@ -21,6 +21,8 @@ final class ImportWitnesses {
   /** A different build moves at least one of so many functions. */
   private static final int REQUIRED = 16;
 
+  private static final int CONFIRMED_PER_STRAY = 100;
+
   private final NavigableMap<Long, String> imports = new TreeMap<>();
 
   ImportWitnesses(Memory memory, List<LoadedModule> modules) {
@@ -57,6 +59,6 @@ final class ImportWitnesses {
     }
     inside.values().removeAll(chosenAtRunTime);
     // A function pointer in writable data may have been pointed at another function since.
-    return confirmed >= REQUIRED && inside.size() <= confirmed / 100;
+    return confirmed >= REQUIRED && inside.size() <= confirmed / CONFIRMED_PER_STRAY;
   }
 }
