@@ -103,6 +103,8 @@ sources_touched() {
 }
 
 # Whether there is no point in making an AOT cache. A training that failed leaves an empty one.
+# A cache bears its jar's time, because the JVM rejects it once a copy has changed that.
 cache_tried() {
-  [[ -n ${PYDX_NO_AOT:-} || -e $aot_cache || ! -w $build ]]
+  [[ -n ${PYDX_NO_AOT:-} || ! -w $build ]] ||
+    [[ -e $aot_cache && ! $aot_cache -nt $jar && ! $aot_cache -ot $jar ]]
 }

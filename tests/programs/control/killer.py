@@ -1,4 +1,4 @@
-"""Usage: killer.py run|dump ROUNDS PYDX.  Kills pydx at varied moments, and prints how each went."""
+"""killer.py run|dump ROUNDS PYDX: kills pydx at varied moments, and prints how each went."""
 
 import os
 import random
@@ -40,7 +40,9 @@ def kill_supervisor(early):
 
     if early:
         kill_when(run, has_forked, 0.02)
-    run.stdout.readline()
+    if not run.stdout.readline() and early:
+        # The child was pydx's probe of a seccomp filter, so the command never started.
+        return kill_supervisor(early=False)
     if not early:
         kill_when(run, lambda: True, 0.05)
     return run.communicate("\n")[0].strip()

@@ -4,7 +4,7 @@ import os
 import select
 import signal
 
-NAMES = ("SIGINT", "SIGQUIT", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2")
+NAMES = ("SIGINT", "SIGQUIT", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2", "SIGRTMIN")
 
 # The wake-up descriptor gets one byte for each delivery, where Python's handlers would merge two.
 signals, wakeup = os.pipe2(os.O_NONBLOCK)

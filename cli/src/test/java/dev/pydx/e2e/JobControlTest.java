@@ -6,6 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.pydx.testing.Child;
 import dev.pydx.testing.Command;
+import dev.pydx.testing.Compiler;
+import dev.pydx.testing.Python;
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -47,7 +50,7 @@ class JobControlTest {
     start(python("listener.py"));
     assertThat(ask("type ^C", "read")).isEqualTo("SIGINT");
     assertThat(ask("type ^\\", "read")).isEqualTo("SIGQUIT");
-    for (String signal : List.of("SIGTERM", "SIGHUP", "SIGINT", "SIGQUIT", "SIGUSR2")) {
+    for (String signal : List.of("SIGTERM", "SIGHUP", "SIGINT", "SIGQUIT", "SIGUSR2", "SIGRTMIN")) {
       assertThat(ask("kill " + signal, "read")).isEqualTo(signal);
       assertThat(ask("killpg " + signal, "read")).isEqualTo(signal);
       // pydx forwards in order, so a second copy would come before this one.
@@ -83,6 +86,40 @@ class JobControlTest {
     assertThat(ask("read")).isEqualTo("tidied");
     ask("fg");
     assertRunsToItsEnd();
+  }
+
+  @Test
+  void aCommandThatCannotBeTracedIsStillAJob() {
+    Path filter = Compiler.build("control/deny_ptrace.c", "deny_ptrace");
+    shell =
+        Command.of(python("terminal.py", filter, "error", PYDX, "run", "--", python("listener.py")))
+            .start();
+    assertThat(ask("read")).contains("seccomp");
+    assertThat(ask("read")).startsWith("ready");
+    assertThat(ask("type ^C", "read")).isEqualTo("SIGINT");
+    assertThat(ask("kill SIGTERM", "read")).isEqualTo("SIGTERM");
+    assertThat(ask("type ^Z", "wait")).isEqualTo("stopped SIGTSTP");
+    ask("fg");
+    assertRunsToItsEnd();
+  }
+
+  @Test
+  void aHangupReachesTheCommandWhenPydxLeadsTheSession() {
+    String script =
+        """
+        import os, pty, sys
+        pid, terminal = pty.fork()
+        if pid == 0:
+            os.execv(sys.argv[1], sys.argv[1:])
+        os.read(terminal, 1)
+        os.close(terminal)
+        print(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
+        """;
+    shell =
+        Python.DEBIAN
+            .command("-c", script, PYDX, "run", "--", "sh", "-c", "echo; exec sleep 999")
+            .start();
+    assertThat(shell.readLine()).isEqualTo("129");
   }
 
   @Test

@@ -144,6 +144,13 @@ class SupervisedCommandTest {
   }
 
   @Test
+  void aCrashIsDiagnosedUnderATightLimitOnAddressSpace() {
+    Command command = run(Python.DEBIAN.executable(), "-c", CRASH);
+    Result result = command.under("bash", "-c", "ulimit -v 700000; exec \"$@\"", "-").run();
+    assertThat(result.expect(139).err()).contains("null-dereference");
+  }
+
+  @Test
   void aSignalThatIsHandledIsNoIncident() {
     String script = "import signal; signal.signal(11, print); signal.raise_signal(11)";
     Result result = run(Python.DEBIAN.executable(), "-c", script).run().expect(0);
@@ -217,6 +224,13 @@ class SupervisedCommandTest {
     Result result = run("sh", "-c", "echo ran; exit 9").under(filter, verdict).run().expect(9);
     assertThat(result.out()).isEqualTo("ran\n");
     assertThat(result.err()).hasLineCount(1).contains("seccomp", "SYS_PTRACE");
+  }
+
+  @Test
+  void withTheProcOfAnotherNamespaceTheCommandStillRuns() {
+    Result result = run("echo", "ran").under(Project.tool("unshare"), "-rpf").run().expect(0);
+    assertThat(result.out()).isEqualTo("ran\n");
+    assertThat(result.err()).hasLineCount(1).contains("--mount-proc");
   }
 
   @Test

@@ -37,7 +37,12 @@ public interface Control extends AutoCloseable {
     void notice(String line);
   }
 
-  /** Costs tens of milliseconds the first time, for linking foreign calls. */
+  /** Starts linking foreign calls in the background, for a caller that will soon need them. */
+  static void prepare() {
+    LinuxControl.prepare();
+  }
+
+  /** Costs tens of milliseconds the first time, unless {@link #prepare} has had that long. */
   static Control open() {
     return new LinuxControl();
   }

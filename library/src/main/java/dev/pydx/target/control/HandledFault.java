@@ -19,6 +19,7 @@ final class HandledFault {
   /** The bytes below the stack pointer that a function may use and a signal leaves alone. */
   private static final int RED_ZONE = 128;
 
+  private static final int MIN_SIGNAL_FRAME = 1024;
   private static final int CALLER_BYTES = 16 * 1024;
   private static final int MAX_HANDLER_STACK = 256 * 1024;
 
@@ -67,12 +68,18 @@ final class HandledFault {
     if (context > sp && isLiveContext(memory.readUpTo(context, CONTEXT_SIZE), 0, context, sp)) {
       return true;
     }
+    // On the stack of the fault, its signal frame lies between the two stack pointers.
+    long depth = fault.registers().sp() - sp;
+    if (Math.abs(depth) < MIN_SIGNAL_FRAME) {
+      return false;
+    }
     long start = sp & -Long.BYTES;
     // After an overflow the stack pointer is in the guard area.
     while (start - sp < MAX_HANDLER_STACK && memory.readUpTo(start, 1).size() == 0) {
       start = (start + Memory.PAGE_SIZE) & -Memory.PAGE_SIZE;
     }
-    Bytes stack = memory.readUpTo(start, MAX_HANDLER_STACK);
+    int length = depth > 0 && depth < MAX_HANDLER_STACK ? (int) depth : MAX_HANDLER_STACK;
+    Bytes stack = memory.readUpTo(start, length);
     for (int offset = 0; offset < stack.size(); offset += Long.BYTES) {
       if (isLiveContext(stack, offset, start + offset, sp)) {
         context = start + offset;
@@ -104,7 +111,9 @@ final class HandledFault {
   private boolean sameCallers(Memory memory, Task task) {
     Bytes now = readCallers(memory);
     AddressSpace space = new AddressSpace(task.mappings(), List.of());
-    long size = Math.min(now.size(), callers.size());
+    long sp = fault.registers().sp();
+    long inStack = space.mappingAt(sp).map(stack -> stack.end() - sp + RED_ZONE).orElse(now.size());
+    long size = Math.min(inStack, Math.min(now.size(), callers.size()));
     for (int offset = 0; offset + Long.BYTES <= size; offset += Long.BYTES) {
       long was = callers.i64(offset);
       if (was != now.i64(offset)

@@ -52,19 +52,21 @@ final class Ptrace {
   private final Kernel kernel;
   private final MemorySegment siginfo;
   private final MemorySegment registers;
-  private final boolean survivable;
+  private final boolean usable;
 
   Ptrace(Kernel kernel) {
     this.kernel = kernel;
     this.siginfo = kernel.allocate(SignalInfo.SIZE);
     this.registers = kernel.allocate(RegisterSet.SIZE);
-    boolean filtered = Task.self().status().map(Status::hasSeccompFilter).orElse(false);
-    this.survivable = !filtered || childSurvivesPtrace();
+    Status self = Task.self().status().orElseThrow();
+    // With the /proc of another namespace, one number would name two different threads.
+    this.usable =
+        self.sharesNamespaceWithProc() && (!self.hasSeccompFilter() || childSurvivesPtrace());
   }
 
   /** Starts to trace a thread, without disturbing it. Returns 0 or the errno. */
   int seize(int thread, int options) {
-    return survivable ? (int) -request(SEIZE, thread, options) : Kernel.EPERM;
+    return usable ? (int) -request(SEIZE, thread, options) : Kernel.EPERM;
   }
 
   /** Asks a thread to stop, and says whether it is ours to ask. */

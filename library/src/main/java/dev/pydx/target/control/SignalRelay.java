@@ -20,6 +20,8 @@ final class SignalRelay implements Runnable {
   static final long RELAYED =
       Signals.setOf(Signals.HUP, Signals.INT, Signals.QUIT, Signals.ABRT, Signals.TERM)
           | Signals.setOf(Signals.USR1, Signals.USR2, Signals.ALRM, Signals.WINCH)
+          | Signals.setOf(Signals.URG, Signals.VTALRM, Signals.PROF, Signals.IO, Signals.PWR)
+          | Signals.REAL_TIME
           | Signals.setOf(Signals.CONT, Signals.TSTP, Signals.TTIN, Signals.TTOU);
 
   /** How far apart the command and pydx may get their copies of one signal. */

@@ -22,9 +22,17 @@ final class Signals {
   static final int TSTP = 20;
   static final int TTIN = 21;
   static final int TTOU = 22;
+  static final int URG = 23;
+  static final int VTALRM = 26;
+  static final int PROF = 27;
   static final int WINCH = 28;
+  static final int IO = 29;
+  static final int PWR = 30;
   static final int SYS = 31;
   static final int LAST = 64;
+
+  /** The real-time signals, but for the two that libc keeps and the one that the JDK uses. */
+  static final long REAL_TIME = (-1L << 31) & ~setOf(32, 33, LAST - 2);
 
   static final long CRASHES = setOf(ILL, TRAP, ABRT, BUS, FPE, SEGV, SYS);
   static final long STOPS = setOf(STOP, TSTP, TTIN, TTOU);

@@ -2,6 +2,7 @@ package dev.pydx.target.control;
 
 import dev.pydx.target.SignalInfo;
 import dev.pydx.target.proc.Denial;
+import dev.pydx.target.proc.Status;
 import dev.pydx.target.proc.Task;
 import java.util.List;
 import java.util.Optional;
@@ -105,7 +106,8 @@ final class Supervision {
           unwatched
               + "it is setuid or has capabilities, which tracing takes away; run pydx as root");
     } else if (ptrace.seize(command, options) != 0) {
-      Task.of(command).status().ifPresent(s -> events.notice(unwatched + Denial.ofTracing(s)));
+      Status child = Task.of(command).status().or(Task.self()::status).orElseThrow();
+      events.notice(unwatched + Denial.ofTracing(child));
     }
   }
 

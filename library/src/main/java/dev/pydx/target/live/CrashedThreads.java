@@ -1,5 +1,6 @@
 package dev.pydx.target.live;
 
+import dev.pydx.target.FatalSignal;
 import dev.pydx.target.Limitation;
 import dev.pydx.target.NativeThread;
 import dev.pydx.target.Target;
@@ -10,10 +11,12 @@ import java.util.function.Function;
 
 /** The threads of a process that the supervisor holds at its fatal signal. */
 final class CrashedThreads implements ThreadSource {
+  private final FatalSignal signal;
   private final List<NativeThread> threads = new ArrayList<>();
   private final List<Integer> late;
 
-  CrashedThreads(int pid, Control.Pause pause) {
+  CrashedThreads(int pid, FatalSignal signal, Control.Pause pause) {
+    this.signal = signal;
     for (Control.PausedThread thread : pause.threads()) {
       Sighting.of(pid, thread.id()).ifPresent(seen -> threads.add(seen.toThread(thread)));
     }
@@ -21,6 +24,10 @@ final class CrashedThreads implements ThreadSource {
     for (int id : late) {
       Sighting.of(pid, id).ifPresent(seen -> threads.add(seen.toThread()));
     }
+  }
+
+  FatalSignal signal() {
+    return signal;
   }
 
   @Override

@@ -33,9 +33,8 @@ public final class LiveTarget implements Target {
   private final Optional<FatalSignal> fatalSignal;
   private final ThreadSource threads;
 
-  private LiveTarget(
-      int id, Optional<FatalSignal> fatalSignal, Function<LiveTarget, ThreadSource> threads) {
-    this.access = Access.open(id);
+  private LiveTarget(Access access, int id, boolean mayPause, Optional<CrashedThreads> crashed) {
+    this.access = access;
     List<String> command = new ArrayList<>();
     for (byte[] word : access.task().strings("cmdline")) {
       command.add(new String(word, UTF_8));
@@ -55,8 +54,11 @@ public final class LiveTarget implements Target {
     this.memory = new SnapshotMemory(access.memory());
     this.loader = new ModuleLoader(memory.memory(), files::candidates);
     this.addressSpace = loader.load(files.mappings());
-    this.fatalSignal = fatalSignal;
-    this.threads = threads.apply(this);
+    this.fatalSignal = crashed.map(CrashedThreads::signal);
+    this.threads =
+        crashed.isPresent()
+            ? crashed.get()
+            : new RunningThreads(access.pid(), mayPause, memory, addressSpace);
   }
 
   /**
@@ -66,11 +68,11 @@ public final class LiveTarget implements Target {
    * @throws UnreadableTargetException if it is gone, or may not be read
    */
   public static Target open(int pid, boolean mayPause) {
-    LiveTarget target =
-        new LiveTarget(
-            pid,
-            Optional.empty(),
-            it -> new RunningThreads(it.access.pid(), mayPause, it.memory, it.addressSpace));
+    Access access = Access.open(pid);
+    if (mayPause && access.status().running()) {
+      Control.prepare();
+    }
+    LiveTarget target = new LiveTarget(access, pid, mayPause, Optional.empty());
     if (target.addressSpace.mappings().isEmpty()) {
       target.close();
       throw Access.ended(pid);
@@ -80,7 +82,8 @@ public final class LiveTarget implements Target {
 
   /** Opens a process that a supervisor holds at its fatal signal. */
   static Target ofCrash(int pid, FatalSignal signal, Control.Pause pause) {
-    return new LiveTarget(pid, Optional.of(signal), it -> new CrashedThreads(pid, pause));
+    CrashedThreads crashed = new CrashedThreads(pid, signal, pause);
+    return new LiveTarget(Access.open(pid), pid, false, Optional.of(crashed));
   }
 
   @Override
@@ -124,7 +127,8 @@ public final class LiveTarget implements Target {
                 "binaries",
                 module.path()
                     + (first.deleted() ? " has been deleted or replaced" : " cannot be opened")
-                    + ", so only its exported symbols are known; run pydx as root to read it"));
+                    + ", so only its exported symbols are known; run pydx as root"
+                    + " (with CAP_SYS_ADMIN) to read it all"));
       }
     }
     limitations.addAll(threads.limitations());

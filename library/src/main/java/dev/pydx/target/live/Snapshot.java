@@ -58,10 +58,17 @@ final class Snapshot implements AutoCloseable {
 
   /** Pauses the threads that need it and can bear it, and says where each thread is. */
   List<NativeThread> settle() {
-    look();
-    if (mayPause && seen.values().stream().anyMatch(this::needsPause)) {
-      pause();
-      look();
+    look(List.copyOf(seen.keySet()));
+    List<Integer> wanted = new ArrayList<>();
+    for (Sighting thread : seen.values()) {
+      if (needsPause(thread)) {
+        wanted.add(thread.id());
+      }
+    }
+    if (!wanted.isEmpty()) {
+      pause(wanted);
+      wanted.addAll(restless.keySet());
+      look(wanted);
     }
     List<NativeThread> threads = new ArrayList<>();
     for (Sighting thread : seen.values()) {
@@ -124,16 +131,19 @@ final class Snapshot implements AutoCloseable {
     }
   }
 
-  private void look() {
+  /** Looks at the threads that are new, and again at the given ones unless they are paused. */
+  private void look(List<Integer> again) {
+    Map<Integer, Sighting> known = new HashMap<>(seen);
+    for (int id : again) {
+      if (!paused.containsKey(id)) {
+        known.remove(id);
+      }
+    }
     listed.clear();
-    Map<Integer, Sighting> before = new HashMap<>(seen);
     seen.clear();
     for (int id : Task.of(pid).threads()) {
       listed.add(id);
-      Optional<Sighting> thread =
-          paused.containsKey(id) && before.containsKey(id)
-              ? Optional.of(before.get(id))
-              : sight(id);
+      Optional<Sighting> thread = known.containsKey(id) ? Optional.of(known.get(id)) : sight(id);
       if (thread.isPresent()) {
         seen.put(id, thread.get());
         if (mayPause && control == null && thread.get().status().tracer() != 0) {
@@ -175,15 +185,9 @@ final class Snapshot implements AutoCloseable {
     return thread.isPresent() && needsPause(thread.get());
   }
 
-  private void pause() {
+  private void pause(List<Integer> ids) {
     if (control == null) {
       control = Control.open();
-    }
-    List<Integer> ids = new ArrayList<>();
-    for (Sighting thread : seen.values()) {
-      if (needsPause(thread)) {
-        ids.add(thread.id());
-      }
     }
     Control.Pause pause = control.pause(ids, this::stillNeedsPause, PATIENCE);
     for (Control.PausedThread thread : pause.threads()) {

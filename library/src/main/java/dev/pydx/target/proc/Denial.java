@@ -40,6 +40,9 @@ public final class Denial {
   }
 
   static String ofTracing(Status self, Status target, int yamaScope) {
+    if (!self.sharesNamespaceWithProc()) {
+      return "/proc is that of another pid namespace; mount a new one (unshare --mount-proc)";
+    }
     if (target.tracer() != 0) {
       return tracedBy(target.tracer()) + "; detach that first";
     }

@@ -61,6 +61,11 @@ public final class Status {
     return innermost("NStgid", "Tgid");
   }
 
+  /** Whether its ids are those that /proc shows, which belongs to one pid namespace. */
+  public boolean sharesNamespaceWithProc() {
+    return !field("NSpid").contains("\t");
+  }
+
   public long effectiveUser() {
     return Long.parseLong(field("Uid").split("\t")[1]);
   }
@@ -79,7 +84,10 @@ public final class Status {
 
   /** How often it has left a CPU. */
   public long contextSwitches() {
-    return number("voluntary_ctxt_switches", 10) + number("nonvoluntary_ctxt_switches", 10);
+    // These lines come last in a long file, and every thread is asked twice.
+    int last = text.lastIndexOf("\nvoluntary_ctxt_switches");
+    Status end = new Status(text.substring(Math.max(last, 0)));
+    return end.number("voluntary_ctxt_switches", 10) + end.number("nonvoluntary_ctxt_switches", 10);
   }
 
   /** In this and the other sets of signals, bit n - 1 stands for signal n. */
