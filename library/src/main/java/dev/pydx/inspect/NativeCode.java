@@ -25,8 +25,8 @@ final class NativeCode implements AutoCloseable {
 
   NativeCode(Target target, List<Path> symbolFolders) {
     this.target = target;
-    this.unwinder = new Unwinder(target);
     this.symbolizer = new Symbolizer(target, symbolFolders);
+    this.unwinder = new Unwinder(target, symbolizer);
   }
 
   NativeStack unwind(Registers registers) {

@@ -49,7 +49,7 @@ final class BlindStep {
   }
 
   private boolean isFrameRecord(long fp, long low, long end) {
-    if (fp < low || fp >= end || !cpu.isCallAligned(fp)) {
+    if (fp < low || fp >= Math.min(end, low + MAX_SCAN) || !cpu.isCallAligned(fp)) {
       return false;
     }
     return sites.returningTo(stack.word(cpu.returnSlot(fp))).isReturnAddress();

@@ -6,6 +6,7 @@ import dev.pydx.unwind.NativeFrame.Trust;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +26,7 @@ final class CodeStep {
   private final Sites sites;
   private final TableStep tableStep;
   private final int framePointer;
-  private final Map<Long, List<UnwindRow>> inferredRows = new HashMap<>();
+  private final Map<Long, Optional<UnwindRow>> inferredRows = new HashMap<>();
   private final Map<List<Long>, OptionalLong> frameSizes = new HashMap<>();
 
   CodeStep(Target target, Cpu cpu, Sites sites, TableStep tableStep) {
@@ -39,30 +40,33 @@ final class CodeStep {
   /** The caller of code that no table covers. */
   @Nullable Frame withoutTables(Frame frame) {
     Frame caller = byEpilogue(frame);
-    caller = caller != null ? caller : byCallSite(frame);
-    return caller != null ? caller : byFramePointer(frame);
+    if (caller != null) {
+      return caller;
+    }
+    // A function that keeps no frame pointer leaves its caller's in place, so look below it first.
+    Frame linked = byFramePointer(frame);
+    caller = byCallSite(frame, linked != null ? linked.sp() : stack.end(frame.sp()));
+    return caller != null ? caller : linked;
   }
 
   /** The caller that the function would return to, were it to run on. */
   @Nullable Frame byEpilogue(Frame frame) {
-    List<UnwindRow> rows =
+    Optional<UnwindRow> row =
         frame.interrupted()
-            ? cpu.inferRows(frame.pc(), true)
-            : inferredRows.computeIfAbsent(frame.pc(), pc -> cpu.inferRows(pc, false));
-    for (UnwindRow row : rows) {
-      Frame caller = tableStep.caller(frame, row);
-      if (caller != null && caller.sp() > frame.sp() && sites.of(caller).isReturnAddress()) {
-        caller.setTrust(hasFrameRecord(frame, caller.sp()) ? Trust.FRAME_POINTER : Trust.SCAN);
-        return caller;
-      }
+            ? cpu.inferRow(frame.pc(), true)
+            : inferredRows.computeIfAbsent(frame.pc(), pc -> cpu.inferRow(pc, false));
+    Frame caller = row.isPresent() ? tableStep.caller(frame, row.get()) : null;
+    if (caller == null || caller.sp() <= frame.sp() || !sites.of(caller).isReturnAddress()) {
+      return null;
     }
-    return null;
+    caller.setTrust(hasFrameRecord(frame, caller.sp()) ? Trust.FRAME_POINTER : Trust.SCAN);
+    return caller;
   }
 
   /** For code that never returns: a call to a function whose frame, at this pc, ends just there. */
-  private @Nullable Frame byCallSite(Frame frame) {
+  private @Nullable Frame byCallSite(Frame frame, long end) {
     int candidates = 0;
-    long limit = Math.min(stack.end(frame.sp()), frame.sp() + MAX_SCAN);
+    long limit = Math.min(end, frame.sp() + MAX_SCAN);
     for (long slot = frame.sp(); slot < limit && candidates < MAX_CANDIDATES; slot += Long.BYTES) {
       long start = calledFunction(slot);
       if (start == 0) {

@@ -4,7 +4,7 @@ import dev.pydx.binary.dwarf.UnwindRow;
 import dev.pydx.target.Architecture;
 import dev.pydx.target.Memory;
 import dev.pydx.target.X64;
-import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 
 /** What unwinding must know of a CPU and its calling convention, beyond the unwind tables. */
@@ -65,10 +65,10 @@ interface Cpu {
   Frame callerAtFramePointer(long framePointer);
 
   /**
-   * Rows for code without tables, from following it from {@code pc} until it returns. There is one
-   * for each of the first few ways out, and none for code that never returns.
+   * A row for code without tables, from following it from {@code pc} to a return, past as few calls
+   * as can be. Empty for code that never returns.
    */
-  List<UnwindRow> inferRows(long pc, boolean interrupted);
+  Optional<UnwindRow> inferRow(long pc, boolean interrupted);
 
   /**
    * How far the caller's stack pointer is above that at {@code pc}, from following a function from

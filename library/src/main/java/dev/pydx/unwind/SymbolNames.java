@@ -16,9 +16,6 @@ final class SymbolNames {
   /** glibc calls its own exported functions through hidden aliases with this prefix. */
   private static final String GLIBC_INTERNAL = "__GI_";
 
-  /** Marks Rust's v0 mangling, which is not decoded. */
-  private static final String RUST_PREFIX = "_R";
-
   private SymbolNames() {}
 
   /** A function's qualified name, without its parameters. */
@@ -45,7 +42,7 @@ final class SymbolNames {
     String best = symbols.getFirst();
     boolean asPublic =
         symbols.contains(described) && leadingUnderscores(described) <= leadingUnderscores(best);
-    return asPublic || best.startsWith(RUST_PREFIX) ? described : best;
+    return asPublic ? described : best;
   }
 
   /** The name without a version, a clone's suffix or glibc's internal prefix; still mangled. */

@@ -6,7 +6,7 @@ import dev.pydx.target.Memory;
 import dev.pydx.target.MemoryFault;
 import dev.pydx.target.X64;
 import dev.pydx.unwind.NativeFrame.Trust;
-import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 
 /**
@@ -220,8 +220,8 @@ final class X64Cpu implements Cpu {
   }
 
   @Override
-  public List<UnwindRow> inferRows(long pc, boolean interrupted) {
-    return X64Paths.rowsAt(code, pc, interrupted);
+  public Optional<UnwindRow> inferRow(long pc, boolean interrupted) {
+    return X64Paths.rowAt(code, pc, interrupted);
   }
 
   @Override

@@ -26,7 +26,6 @@ import org.jspecify.annotations.Nullable;
 /** Learns the layout of a frame by following the paths through its x86-64 code. */
 final class X64Paths {
   private static final int MAX_INSTRUCTIONS = 20_000;
-  private static final int MAX_ROWS = 4;
   private static final int LONGEST_INSTRUCTION = 15;
 
   /**
@@ -39,16 +38,19 @@ final class X64Paths {
   private final Code code;
   private final Deque<Path> paths = new ArrayDeque<>();
 
+  /** These wait for the others: if their call never returns, what follows it is unrelated code. */
+  private final Deque<Path> pathsAfterCalls = new ArrayDeque<>();
+
   private X64Paths(Code code, Path first) {
     this.code = code;
     paths.add(first);
   }
 
-  /** See {@link Cpu#inferRows}. */
-  static List<UnwindRow> rowsAt(Code code, long pc, boolean interrupted) {
+  /** See {@link Cpu#inferRow}. */
+  static Optional<UnwindRow> rowAt(Code code, long pc, boolean interrupted) {
     X64State state = new X64State();
     Path first = new Path(pc, state, interrupted ? null : state.get(X64.RSP));
-    return new X64Paths(code, first).followToReturns();
+    return new X64Paths(code, first).followToReturn();
   }
 
   /** See {@link Cpu#frameSize}. */
@@ -56,29 +58,30 @@ final class X64Paths {
     return new X64Paths(code, new Path(start, new X64State(), null)).followTo(start, end, pc);
   }
 
-  private List<UnwindRow> followToReturns() {
-    List<UnwindRow> rows = new ArrayList<>();
+  private Optional<UnwindRow> followToReturn() {
     Set<Long> seen = new HashSet<>();
-    while (!paths.isEmpty() && seen.size() < MAX_INSTRUCTIONS && rows.size() < MAX_ROWS) {
-      Path path = paths.remove();
+    for (Path path = next(); path != null && seen.size() < MAX_INSTRUCTIONS; path = next()) {
       Instruction instruction = seen.add(path.address()) ? decode(path.address()) : null;
       if (instruction != null && leavesFunction(instruction)) {
         UnwindRow row = row(path);
         if (row != null) {
-          rows.add(row);
+          return Optional.of(row);
         }
       } else if (instruction != null) {
         advance(path, instruction);
       }
     }
-    return rows;
+    return Optional.empty();
+  }
+
+  private @Nullable Path next() {
+    return paths.isEmpty() ? pathsAfterCalls.poll() : paths.poll();
   }
 
   /** Every path must agree on every instruction, so that no alloca or probing loop goes unseen. */
   private OptionalLong followTo(long start, long end, long pc) {
     Map<Long, Value> depths = new HashMap<>();
-    while (!paths.isEmpty()) {
-      Path path = paths.remove();
+    for (Path path = next(); path != null; path = next()) {
       Value sp = path.state().get(X64.RSP);
       if (sp == null || sp.loaded() || sp.base() != X64.RSP || depths.size() == MAX_INSTRUCTIONS) {
         return OptionalLong.empty();
@@ -127,7 +130,7 @@ final class X64Paths {
       }
       case FlowControl.CALL, FlowControl.INDIRECT_CALL -> {
         boolean call = instruction.getMnemonic() == Mnemonic.CALL;
-        paths.add(
+        pathsAfterCalls.add(
             new Path(
                 next, state, call ? higher(path.spAtCall(), state.get(X64.RSP)) : path.spAtCall()));
       }

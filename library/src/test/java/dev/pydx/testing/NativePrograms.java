@@ -27,6 +27,18 @@ public final class NativePrograms {
         "native/" + source, "libcase.so", "-shared", "-fPIC", List.of(flags.split(" ")));
   }
 
+  /** Moves a library's symbols and DWARF to {@code debug}, with or without a link to it. */
+  public static void split(Path library, Path debug, boolean link) throws IOException {
+    Files.createDirectories(debug.getParent());
+    Command.of("objcopy", "--only-keep-debug", library, debug).output();
+    Command.of(
+            "objcopy",
+            "--strip-all",
+            link ? List.of("--add-gnu-debuglink=" + debug) : List.of(),
+            library)
+        .output();
+  }
+
   /** Calls a function of a library from Python. */
   public static Command call(Path library, String function) {
     return Python.DEBIAN.command("-S", Project.program("native/call.py"), library, function);

@@ -35,7 +35,7 @@ final class Crash implements AutoCloseable {
 
   LoadedModule module(String name) {
     return target.addressSpace().modules().stream()
-        .filter(module -> module.fileName().equals(name))
+        .filter(module -> module.fileName().startsWith(name))
         .findFirst()
         .orElseThrow();
   }

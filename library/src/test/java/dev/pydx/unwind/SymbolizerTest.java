@@ -2,6 +2,7 @@ package dev.pydx.unwind;
 
 import static dev.pydx.testing.NativePrograms.library;
 import static dev.pydx.testing.NativePrograms.line;
+import static dev.pydx.testing.NativePrograms.split;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.pydx.binary.elf.Section;
@@ -41,18 +42,6 @@ class SymbolizerTest {
 
   private Path copy(String flags) throws IOException {
     return Files.copy(library("inlined.c", flags), folder.resolve("libcase.so"));
-  }
-
-  /** Moves a library's symbols and DWARF to {@code debug}. */
-  private static void split(Path library, Path debug, boolean link) throws IOException {
-    Files.createDirectories(debug.getParent());
-    Command.of("objcopy", "--only-keep-debug", library, debug).output();
-    Command.of(
-            "objcopy",
-            "--strip-all",
-            link ? List.of("--add-gnu-debuglink=" + debug) : List.of(),
-            library)
-        .output();
   }
 
   private static String buildIdPath(Path library) {

@@ -139,9 +139,7 @@ class UnwinderTest {
   void readsTablesFromASeparateDebugFile() throws IOException {
     Path library =
         Files.copy(library("stacks.c", "-O2 -g" + NO_TABLES), folder.resolve("libcase.so"));
-    Path debug = folder.resolve("libcase.debug");
-    Command.of("objcopy", "--only-keep-debug", library, debug).output();
-    Command.of("objcopy", "--strip-all", "--add-gnu-debuglink=" + debug, library).output();
+    NativePrograms.split(library, folder.resolve("libcase.debug"), true);
     try (Crash crash = Crash.of(library, "fault", folder)) {
       assertThat(crash.ownFrames().subList(1, 4)).allMatch(frame -> frame.trust() == Trust.CFI);
     }
