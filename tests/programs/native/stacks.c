@@ -147,7 +147,7 @@ FRAME void recurse(void) {
 }
 CASE(overflow, recurse)
 
-/* Like OpenBLAS's kernels, it builds a frame and does not tell the unwind tables. */
+/* Like OpenBLAS's kernels, it builds a frame and does not tell the unwind tables. It has no size. */
 __asm__(
     ".text\n"
     ".type careless_kernel, @function\n"
@@ -155,8 +155,7 @@ __asm__(
     "  push %rbx; push $0; sub $32, %rsp; movq $0, (%rsp)\n"
     "  xor %ebx, %ebx; movl $1, (%rbx)\n"
     "  add $40, %rsp; pop %rbx; ret\n"
-    ".cfi_endproc\n"
-    ".size careless_kernel, . - careless_kernel\n");
+    ".cfi_endproc\n");
 __attribute__((visibility("hidden"))) void careless_kernel(void);
 CASE(wrong_tables, careless_kernel)
 

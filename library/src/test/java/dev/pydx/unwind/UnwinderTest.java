@@ -242,9 +242,14 @@ class UnwinderTest {
     }
   }
 
-  @Test
-  void anyRegistersGiveAStackThatEnds() {
-    try (Crash crash = crash("-O2" + NO_TABLES, "handled")) {
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void anyRegistersGiveAStackThatEnds(boolean withBinaries) {
+    Path core =
+        Cores.ofCrash(
+            NativePrograms.call(library("stacks.c", "-O2" + NO_TABLES), "handled"), folder);
+    try (Crash crash =
+        new Crash(withBinaries ? core : NativePrograms.withoutBinaries(core), Optional.empty())) {
       Random random = new Random(1);
       List<NativeFrame> frames = crash.stack.frames();
       Unwinder unwinder = new Unwinder(crash.target);

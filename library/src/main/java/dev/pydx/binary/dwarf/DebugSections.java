@@ -1,8 +1,8 @@
 package dev.pydx.binary.dwarf;
 
-import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import dev.pydx.binary.Bytes;
 import dev.pydx.binary.FormatException;
+import dev.pydx.binary.compress.Compression;
 import dev.pydx.binary.elf.ElfFile;
 import dev.pydx.binary.elf.Section;
 import java.io.ByteArrayInputStream;
@@ -13,7 +13,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.zip.DataFormatException;
 import java.util.zip.Inflater;
-import org.tukaani.xz.XZInputStream;
 
 /** The debug sections of an ELF file, each decompressed when first asked for. */
 public final class DebugSections {
@@ -27,8 +26,6 @@ public final class DebugSections {
 
   /** The most that zlib can achieve. Debug information compresses about fivefold. */
   private static final int MAX_RATIO = 1032;
-
-  private static final int MAX_XZ_MEMORY_KIB = 128 << 10;
 
   private final ElfFile elf;
   private final Map<String, Bytes> loaded = new HashMap<>();
@@ -70,7 +67,7 @@ public final class DebugSections {
     Optional<Section> section = elf.section(".gnu_debugdata");
     try {
       return section.isPresent()
-          ? Optional.of(ElfFile.open(Xz.decompress(elf.data(section.get()))))
+          ? Optional.of(ElfFile.open(unxz(elf.data(section.get()))))
           : Optional.empty();
     } catch (FormatException e) {
       damaged = true;
@@ -90,7 +87,7 @@ public final class DebugSections {
       int size = checkedSize(stored.i64(ELF_SIZE_OFFSET), data);
       return switch (stored.i32(0)) {
         case ELFCOMPRESS_ZLIB -> inflate(data, size);
-        case ELFCOMPRESS_ZSTD -> Zstd.decompress(data, size);
+        case ELFCOMPRESS_ZSTD -> unzstd(data, size);
         default -> throw new FormatException("unknown compression of " + section.name());
       };
     }
@@ -131,30 +128,23 @@ public final class DebugSections {
     }
   }
 
-  /** A class of its own, so that the native library is loaded only when it is needed. */
-  private static final class Zstd {
-    static Bytes decompress(Bytes data, int size) {
-      try (InputStream in =
-          new ZstdInputStreamNoFinalizer(new ByteArrayInputStream(data.toArray()))) {
-        byte[] bytes = new byte[size];
-        if (in.readNBytes(bytes, 0, size) != size) {
-          throw new FormatException("a compressed section is cut short");
-        }
-        return Bytes.of(bytes);
-      } catch (IOException | LinkageError e) {
-        throw new FormatException("a zstd section cannot be read", e);
+  private static Bytes unzstd(Bytes data, int size) {
+    try (InputStream in = Compression.ZSTD.open(new ByteArrayInputStream(data.toArray()))) {
+      byte[] bytes = new byte[size];
+      if (in.readNBytes(bytes, 0, size) != size) {
+        throw new FormatException("a compressed section is cut short");
       }
+      return Bytes.of(bytes);
+    } catch (IOException e) {
+      throw new FormatException("a zstd section cannot be read", e);
     }
   }
 
-  private static final class Xz {
-    static Bytes decompress(Bytes data) {
-      try (InputStream in =
-          new XZInputStream(new ByteArrayInputStream(data.toArray()), MAX_XZ_MEMORY_KIB)) {
-        return Bytes.of(in.readNBytes(sizeLimit(data)));
-      } catch (IOException e) {
-        throw new FormatException("an xz section cannot be read", e);
-      }
+  private static Bytes unxz(Bytes data) {
+    try (InputStream in = Compression.XZ.open(new ByteArrayInputStream(data.toArray()))) {
+      return Bytes.of(in.readNBytes(sizeLimit(data)));
+    } catch (IOException e) {
+      throw new FormatException("an xz section cannot be read", e);
     }
   }
 }
