@@ -1,3 +1,4 @@
+# -*- coding: utf-8 -*-
 """Threads whose source is in a Latin-1 file with a relative name, and only in linecache."""
 
 import linecache
@@ -10,9 +11,9 @@ def run(source, name):
 
 
 LATIN = b"#!/bin/python\r\n# vim: set fileencoding=latin-1 :\r\nif 1:\r\n\tpark()  # caf\xe9\r\n"
-with open("latin.py", "wb") as file:
+with open(b"caf\xc3\xa9.py", "wb") as file:
     file.write(LATIN)
-stage.spawn("file", run, LATIN, "latin.py")
+stage.spawn("file", run, LATIN, "café.py")
 
 CELL = "x = 1\npark()  # in a cell\n"
 for name in "<cell 1>", "/nowhere/ipykernel/2.py":

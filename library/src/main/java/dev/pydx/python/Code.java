@@ -32,6 +32,8 @@ final class Code {
   private final LineTable format;
   private final Bytes table;
   private final Map<Long, Integer> lines = new HashMap<>();
+  private long lastOffset = Long.MIN_VALUE;
+  private int lastLine;
 
   /** Throws {@code MemoryFault} unless a code object is there: little else has these members. */
   Code(ObjectReader objects, LineTable format, long address) {
@@ -55,11 +57,12 @@ final class Code {
 
   /** The line of the instruction at a byte offset, or 0. */
   int line(long offset) {
-    Integer line = lines.get(offset);
-    if (line == null) {
-      line = format.line(table, firstLine, offset);
-      lines.put(offset, line);
+    if (offset != lastOffset) {
+      Integer known = lines.get(offset);
+      lastOffset = offset;
+      lastLine = known != null ? known : format.line(table, firstLine, offset);
+      lines.put(offset, lastLine);
     }
-    return line;
+    return lastLine;
   }
 }

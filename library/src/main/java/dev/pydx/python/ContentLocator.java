@@ -26,16 +26,13 @@ record ContentLocator(
     long typeType)
     implements Locator {
 
-  /** The static types of the smallest runtime take more than this. */
-  private static final int MIN_DATA = 100 << 10;
-
   /** The {@code posix} module is part of every runtime, and little else calls this. */
   private static final String TELLTALE_IMPORT = "confstr";
 
   static Optional<Locator> find(Target target, LoadedModule module) {
     Memory memory = target.memory();
     ModuleData data = new ModuleData(memory, module);
-    if (data.initializedSize() < MIN_DATA || !mayHoldRuntime(module)) {
+    if (!mayHoldRuntime(module)) {
       return Optional.empty();
     }
     long runtime = data.debugHeader();

@@ -3,8 +3,10 @@ package dev.pydx.python;
 import dev.pydx.python.Frames.Frame;
 import dev.pydx.target.WalkEnd;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 
 /** The frames of one thread as a walk finds them, innermost first, and how the walk ended. */
@@ -40,8 +42,16 @@ final class FrameChain {
     links.get(index).anchor = anchor;
   }
 
+  /** Ends the walk early. If it went round a cycle, only the first lap is kept. */
   void stop(WalkEnd reason) {
     end = reason;
+    Set<Long> seen = new HashSet<>();
+    for (int i = 0; i < links.size(); i++) {
+      if (!seen.add(links.get(i).frame.address())) {
+        links.subList(i, links.size()).clear();
+        end = WalkEnd.CYCLE;
+      }
+    }
   }
 
   WalkEnd end() {

@@ -15,9 +15,7 @@ import dev.pydx.target.AddressSpace;
 import dev.pydx.target.Mapping;
 import dev.pydx.target.MemoryFault;
 import dev.pydx.target.WalkEnd;
-import java.util.HashSet;
 import java.util.Optional;
-import java.util.Set;
 
 /** Follows a thread state's chain of frames. */
 final class FrameWalker {
@@ -36,6 +34,9 @@ final class FrameWalker {
           : layout.has(FRAME_IS_ENTRY) ? FLAGGED : EVERY_FRAME;
     }
   }
+
+  /** A frame may come with a shim and a trampoline. */
+  private static final int MAX_STEPS = 3 * FrameChain.MAX_FRAMES;
 
   private final Structs structs;
   private final Frames frames;
@@ -82,17 +83,15 @@ final class FrameWalker {
         structs.has(CFRAME_FRAME)
             ? structs.word(cframe, CFRAME_FRAME)
             : structs.word(thread, THREAD_FRAME);
-    Set<Long> seen = new HashSet<>();
-    for (; address != 0; address = frames.previous(address)) {
-      if (!seen.add(address)) {
-        chain.stop(WalkEnd.CYCLE);
+    // Brent's method: a walk in a cycle comes back to where it was at the last power of two.
+    long mark = 0;
+    for (int step = 1; address != 0; address = frames.previous(address), step++) {
+      if (address == mark || step > MAX_STEPS) {
+        chain.stop(address == mark ? WalkEnd.CYCLE : WalkEnd.LIMIT);
         return;
       }
-      if (seen.size() > 3 * FrameChain.MAX_FRAMES) {
-        chain.stop(WalkEnd.LIMIT);
-        return;
-      }
-      if (frames.isShim(address)) {
+      mark = (step & (step - 1)) == 0 ? address : mark;
+      if (entries == Entries.SHIMS && frames.isShim(address)) {
         chain.endNativeCall(address);
         continue;
       }

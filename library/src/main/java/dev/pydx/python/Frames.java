@@ -21,6 +21,7 @@ import dev.pydx.python.object.Structs;
 import dev.pydx.target.MemoryFault;
 import java.util.HashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Reads single frames. It keeps the code objects that it meets, so it serves one snapshot. */
 final class Frames {
@@ -33,6 +34,7 @@ final class Frames {
   private final LineTable lineTable;
   private final long tags;
   private final Map<Long, Code> codes = new HashMap<>();
+  private @Nullable Code last;
 
   Frames(ObjectReader objects, LineTable lineTable) {
     this.objects = objects;
@@ -44,11 +46,12 @@ final class Frames {
 
   Frame read(long frame) {
     long address = structs.word(frame, FRAME_CODE) & ~tags;
-    Code code = codes.get(address);
+    Code code = last != null && last.address == address ? last : codes.get(address);
     if (code == null) {
       code = new Code(objects, lineTable, address);
       codes.put(address, code);
     }
+    last = code;
     return new Frame(frame, code, offset(frame, address));
   }
 
@@ -58,9 +61,6 @@ final class Frames {
 
   /** Whether it is the mark that the evaluation loop leaves on the C stack, from 3.12. */
   boolean isShim(long frame) {
-    if (!layout.has(OWNER_FIRST_SHIM)) {
-      return false;
-    }
     int owner = structs.u8(frame, FRAME_OWNER);
     return owner >= layout.get(OWNER_FIRST_SHIM) && owner <= layout.get(OWNER_LAST_SHIM);
   }

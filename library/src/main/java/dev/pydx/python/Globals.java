@@ -16,7 +16,7 @@ import java.util.List;
  * @param collecting the garbage collector's flag, through 3.8
  * @param typeType the type {@code type}, which is made ready when the runtime first starts
  * @param gilLock 2.7's pointer to the semaphore that is its GIL
- * @param gilWaits 3.6's mutexes and conditions of the GIL
+ * @param gilWaits 3.6's mutex and condition of the GIL
  */
 record Globals(
     long runtime,

@@ -25,15 +25,6 @@ final class ModuleData {
     this.module = module;
   }
 
-  /** How many bytes of variables with an initial value the module has. */
-  long initializedSize() {
-    long size = 0;
-    for (Segment segment : module.elf().segments()) {
-      size += segment.type() == Segment.LOAD && segment.writable() ? segment.fileSize() : 0;
-    }
-    return size;
-  }
-
   List<Region> writable() {
     if (writable == null) {
       writable = new ArrayList<>();

@@ -1,6 +1,7 @@
 package dev.pydx.python;
 
 import dev.pydx.binary.FormatException;
+import dev.pydx.binary.elf.Segment;
 import dev.pydx.target.LoadedModule;
 import dev.pydx.target.MemoryFault;
 import dev.pydx.target.Target;
@@ -10,6 +11,9 @@ import java.util.Optional;
 
 /** Finds the copies of CPython in a target, by what its modules hold and not by their names. */
 public final class Runtimes {
+  /** The static types of the smallest runtime take more than this, and few modules have as much. */
+  private static final int MIN_DATA = 100 << 10;
+
   private Runtimes() {}
 
   /** Every copy, those that run first and those that never started last. It pauses nothing. */
@@ -28,6 +32,14 @@ public final class Runtimes {
   }
 
   private static Optional<Locator> locate(Target target, LoadedModule module) {
+    long initializedData = 0;
+    for (Segment segment : module.elf().segments()) {
+      initializedData +=
+          segment.type() == Segment.LOAD && segment.writable() ? segment.fileSize() : 0;
+    }
+    if (initializedData < MIN_DATA) {
+      return Optional.empty();
+    }
     try {
       return SymbolLocator.recognizes(module)
           ? Optional.of(new SymbolLocator(target, module))

@@ -1,17 +1,19 @@
 package dev.pydx.python;
 
 import dev.pydx.binary.Bytes;
+import dev.pydx.binary.FormatException;
 import dev.pydx.binary.elf.DynamicSection;
+import dev.pydx.binary.elf.Segment;
 import dev.pydx.python.layout.Field;
 import dev.pydx.python.object.Structs;
 import dev.pydx.target.LoadedModule;
 import dev.pydx.target.Memory;
 import dev.pydx.target.MemoryFault;
 import dev.pydx.target.Target;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /** A runtime that exports the C API, as it must for extension modules to load. */
 final class SymbolLocator implements Locator {
@@ -29,6 +31,7 @@ final class SymbolLocator implements Locator {
   private final long runtime;
   private final Optional<DebugHeader> header;
   private final Optional<PythonVersion> version;
+  private @Nullable Globals statics;
 
   SymbolLocator(Target target, LoadedModule module) {
     this.target = target;
@@ -77,25 +80,37 @@ final class SymbolLocator implements Locator {
           ? Optional.empty()
           : Optional.of(Globals.ofRuntime(structs, runtime, typeType()));
     }
+    if (statics == null) {
+      statics = findStatics(structs);
+    }
+    return Optional.of(statics);
+  }
+
+  /** Before 3.7. The GIL and the collector's flag are known only from the full symbol table. */
+  private Globals findStatics(Structs structs) {
     long interpreters = returnedBy("PyInterpreterState_Head");
     if (interpreters == 0) {
       interpreters = RuntimeScan.interpreterList(structs, new ModuleData(memory, module));
     }
-    List<Long> gilWaits = new ArrayList<>();
-    for (String name : List.of("gil_cond", "gil_mutex", "switch_cond", "switch_mutex")) {
-      gilWaits.add(module.symbol(name).orElse(0));
+    boolean semaphore = !version.orElseThrow().atLeast(3, 0);
+    return new Globals(
+        0,
+        interpreters,
+        returnedBy("Py_IsInitialized"),
+        variable("_Py_Finalizing"),
+        variable("_PyThreadState_Current"),
+        hidden("collecting"),
+        typeType(),
+        semaphore ? hidden("interpreter_lock") : 0,
+        semaphore ? List.of() : List.of(hidden("gil_cond"), hidden("gil_mutex")));
+  }
+
+  private long hidden(String name) {
+    try {
+      return module.symbol(name).orElse(0);
+    } catch (FormatException e) {
+      return 0;
     }
-    return Optional.of(
-        new Globals(
-            0,
-            interpreters,
-            returnedBy("Py_IsInitialized"),
-            variable("_Py_Finalizing"),
-            variable("_PyThreadState_Current"),
-            module.symbol("collecting").orElse(0),
-            typeType(),
-            module.symbol("interpreter_lock").orElse(0),
-            gilWaits));
   }
 
   private Optional<PythonVersion> findVersion() {
@@ -115,7 +130,9 @@ final class SymbolLocator implements Locator {
   private long variable(String name) {
     long own = module.export(name).orElse(0);
     for (LoadedModule other : target.addressSpace().modules()) {
-      OptionalLong copy = own == 0 || other == module ? OptionalLong.empty() : other.export(name);
+      boolean mayCopy =
+          own != 0 && other != module && other.elf().segment(Segment.INTERP).isPresent();
+      OptionalLong copy = mayCopy ? other.export(name) : OptionalLong.empty();
       if (copy.isPresent() && !recognizes(other) && isBoundTo(name, copy.getAsLong())) {
         return copy.getAsLong();
       }

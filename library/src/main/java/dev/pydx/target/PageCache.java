@@ -1,6 +1,6 @@
 package dev.pydx.target;
 
-import dev.pydx.binary.Bytes;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -10,9 +10,16 @@ import java.util.Map;
  */
 public final class PageCache implements Memory {
   private static final int BULK_READ = 16 * PAGE_SIZE;
+  private static final int RECENT = 64;
+  private static final byte[] UNREADABLE = {};
 
   private final Memory source;
-  private final Map<Long, Bytes> pages = new HashMap<>();
+  private final Map<Long, byte[]> pages = new HashMap<>();
+
+  /** The pages used last, by the low bits of their numbers. */
+  private final byte[][] recent = new byte[RECENT][];
+
+  private final long[] recentStarts = new long[RECENT];
 
   public PageCache(Memory source) {
     this.source = source;
@@ -21,12 +28,13 @@ public final class PageCache implements Memory {
   /** Forgets every page, so that the next reads see the source as it is by then. */
   public void clear() {
     pages.clear();
+    Arrays.fill(recent, null);
   }
 
   /** Reads and keeps a range now. */
   public void keep(long start, long end) {
     long address = start & -PAGE_SIZE;
-    while (address < end && page(address).size() > 0) {
+    while (address < end && page(address).length > 0) {
       address += PAGE_SIZE;
     }
   }
@@ -42,10 +50,10 @@ public final class PageCache implements Memory {
       if (length >= BULK_READ && !pages.containsKey(at / PAGE_SIZE)) {
         count = source.readSome(at, into, offset + done, wanted);
       } else {
-        Bytes page = page(at - inPage);
-        count = (int) Math.min(wanted, page.size() - inPage);
+        byte[] page = page(at - inPage);
+        count = Math.min(wanted, page.length - inPage);
         if (count > 0) {
-          page.copyTo(inPage, into, offset + done, count);
+          System.arraycopy(page, inPage, into, offset + done, count);
         }
       }
       done += Math.max(count, 0);
@@ -56,19 +64,37 @@ public final class PageCache implements Memory {
     return done;
   }
 
+  /** Makes few calls, since a live target is paused while this is still being interpreted. */
   @Override
   public long i64(long address) {
-    int inPage = (int) (address & (PAGE_SIZE - 1));
-    Bytes page = page(address - inPage);
-    return inPage + Long.BYTES <= page.size() ? page.i64(inPage) : Memory.super.i64(address);
+    int at = (int) (address & (PAGE_SIZE - 1));
+    byte[] page = page(address - at);
+    if (at + Long.BYTES > page.length) {
+      return Memory.super.i64(address);
+    }
+    long value = 0;
+    for (int i = at + Long.BYTES - 1; i >= at; i--) {
+      value = (value << Byte.SIZE) | (page[i] & 0xff);
+    }
+    return value;
   }
 
-  private Bytes page(long start) {
+  private byte[] page(long start) {
+    int slot = (int) (start / PAGE_SIZE) & (RECENT - 1);
+    if (recent[slot] == null || recentStarts[slot] != start) {
+      recent[slot] = kept(start);
+      recentStarts[slot] = start;
+    }
+    return recent[slot];
+  }
+
+  private byte[] kept(long start) {
     Long number = start / PAGE_SIZE;
-    Bytes page = pages.get(number);
+    byte[] page = pages.get(number);
     if (page == null) {
-      page = source.readUpTo(start, PAGE_SIZE);
-      page = page.size() == 0 ? Bytes.EMPTY : page;
+      page = new byte[PAGE_SIZE];
+      int count = source.readSome(start, page, 0, PAGE_SIZE);
+      page = count == PAGE_SIZE ? page : count == 0 ? UNREADABLE : Arrays.copyOf(page, count);
       pages.put(number, page);
     }
     return page;

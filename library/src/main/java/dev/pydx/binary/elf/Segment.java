@@ -7,6 +7,7 @@ public record Segment(
     int type, int flags, long offset, long address, long fileSize, long memorySize, long align) {
   public static final int LOAD = 1;
   public static final int DYNAMIC = 2;
+  public static final int INTERP = 3;
   public static final int NOTE = 4;
   public static final int TLS = 7;
   public static final int GNU_EH_FRAME = 0x6474e550;

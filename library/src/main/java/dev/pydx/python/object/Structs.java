@@ -18,7 +18,7 @@ public record Structs(Memory memory, Layout layout) {
   }
 
   public long word(long struct, Field field) {
-    return memory.i64(at(struct, field));
+    return memory.i64(struct + layout.get(field));
   }
 
   public int i32(long struct, Field field) {
