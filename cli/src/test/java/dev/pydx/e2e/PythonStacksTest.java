@@ -31,6 +31,10 @@ class PythonStacksTest {
     return Python.some("3.10", "3.12", "debian");
   }
 
+  static List<Python> withCFrames() {
+    return Python.some("3.12", "debian");
+  }
+
   static List<Python> withJit() {
     return Python.some("3.13", "3.15", "3.14");
   }
@@ -130,6 +134,17 @@ class PythonStacksTest {
       assertThat(PythonDump.functions(dump.thread("host")))
           .startsWith("inside", "<module>", "host");
       assertThat(PythonDump.functions(dump.thread(program.pid()))).doesNotContain("inside");
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("withCFrames")
+  void aThreadCaughtEnteringTheEvaluationLoopKeepsItsStack(Python python) {
+    try (Staged program = Staged.start(Staged.command(python, "entering.py"), folder)) {
+      JsonNode thread = PythonDump.of(program.pid()).thread("entering");
+      assertThat(PythonDump.functions(thread))
+          .containsExactly("park", "run", "run", "_bootstrap_inner", "_bootstrap");
+      assertThat(thread.path("end").asString()).isEqualTo("complete");
     }
   }
 }

@@ -56,9 +56,11 @@ final class FrameWalker {
       follow(thread, chain);
     } catch (MemoryFault fault) {
       chain.stop(WalkEnd.UNREADABLE);
-      if (entries != Entries.EVERY_FRAME && isLost(fault.address())) {
+      // 3.11 and 3.12 publish a new _PyCFrame a few instructions before they fill it in.
+      boolean entering = structs.has(CFRAME_FRAME) && chain.size() == 0;
+      if (entering || (entries != Entries.EVERY_FRAME && isLost(fault.address()))) {
         Optional<FrameChain> recovered = new DataStack(structs, frames).recover(thread);
-        if (recovered.isPresent() && recovered.get().size() >= chain.size()) {
+        if (recovered.isPresent() && recovered.get().size() >= Math.max(1, chain.size())) {
           return recovered.get();
         }
       }
