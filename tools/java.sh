@@ -9,6 +9,12 @@ toolchain=$cache/toolchain
 build_inputs=(pom.xml library/pom.xml library/src/main cli/pom.xml cli/src/main config/jvm.options
   docs/findings.md)
 
+# What "ulimit -v" allows, or 0 if there is no limit.
+address_limit_mb=0
+while read -r _ limit _ soft _; do
+  if [[ $limit == address && $soft != unlimited ]]; then address_limit_mb=$((soft >> 20)); fi
+done </proc/self/limits
+
 fail() {
   echo "pydx: $*" >&2
   exit 4
@@ -104,7 +110,8 @@ sources_touched() {
 
 # Whether there is no point in making an AOT cache. A training that failed leaves an empty one.
 # A cache bears its jar's time, because the JVM rejects it once a copy has changed that.
+# Training reserves several gigabytes, so it waits for a start without a limit.
 cache_tried() {
-  [[ -n ${PYDX_NO_AOT:-} || ! -w $build ]] ||
+  [[ -n ${PYDX_NO_AOT:-} || ! -w $build || $address_limit_mb != 0 ]] ||
     [[ -e $aot_cache && ! $aot_cache -nt $jar && ! $aot_cache -ot $jar ]]
 }

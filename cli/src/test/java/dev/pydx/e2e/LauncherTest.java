@@ -174,6 +174,8 @@ class LauncherTest {
 
   @Test
   void eachJarGetsACacheOfItsOwnAndTrainingMayFail() throws IOException {
+    launch().env("PYDX_NO_AOT", null).under("bash", "-c", "ulimit -v 4000000; \"$0\"").output();
+    assertThat(caches()).isEmpty();
     assertThat(launch().env("PYDX_NO_AOT", null).output()).isEqualTo("first");
     assertThat(caches()).singleElement().matches(cache -> cache.toFile().length() > 0);
     Path classes = Files.createDirectories(folder.resolve("untrainable/dev/pydx/cli"));
