@@ -50,11 +50,15 @@ class JobControlTest {
     start(python("listener.py"));
     assertThat(ask("type ^C", "read")).isEqualTo("SIGINT");
     assertThat(ask("type ^\\", "read")).isEqualTo("SIGQUIT");
-    for (String signal : List.of("SIGTERM", "SIGHUP", "SIGINT", "SIGQUIT", "SIGUSR2", "SIGRTMIN")) {
-      assertThat(ask("kill " + signal, "read")).isEqualTo(signal);
-      assertThat(ask("killpg " + signal, "read")).isEqualTo(signal);
-      // pydx forwards in order, so a second copy would come before this one.
-      assertThat(ask("kill SIGUSR1", "read")).isEqualTo("SIGUSR1");
+    // Many rounds, because the two copies of a signal race each other.
+    for (int round = 0; round < 20; round++) {
+      for (String signal :
+          List.of("SIGTERM", "SIGHUP", "SIGINT", "SIGQUIT", "SIGUSR2", "SIGRTMIN")) {
+        assertThat(ask("kill " + signal, "read")).isEqualTo(signal);
+        assertThat(ask("killpg " + signal, "read")).isEqualTo(signal);
+        // pydx forwards in order, so a second copy would come before this one.
+        assertThat(ask("kill SIGUSR1", "read")).isEqualTo("SIGUSR1");
+      }
     }
     assertRunsToItsEnd();
   }

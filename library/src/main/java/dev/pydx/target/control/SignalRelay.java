@@ -6,9 +6,11 @@ import dev.pydx.target.proc.Status;
 import dev.pydx.target.proc.Task;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 
 /**
@@ -35,7 +37,12 @@ final class SignalRelay implements Runnable {
   private final JobControl job;
   private final int command;
   private final int self = Task.self().status().orElseThrow().process();
-  private final Map<Integer, Delivery> deliveries = new ConcurrentHashMap<>();
+
+  /** The signals that the command has taken, and of which pydx has not had a copy yet. */
+  private final Map<Integer, Delivery> deliveries = new HashMap<>();
+
+  /** The reverse: those that were still pending for the command when pydx had its copy. */
+  private final Set<Integer> expected = new HashSet<>();
 
   /** How many signals came before the command was there to get its own copy. */
   private int early;
@@ -48,8 +55,8 @@ final class SignalRelay implements Runnable {
   }
 
   /** The tracer saw the command take a signal. */
-  void delivered(SignalInfo info) {
-    if (info.sender() != self && !info.raisedByKernel()) {
+  synchronized void delivered(SignalInfo info) {
+    if (!expected.remove(info.number()) && info.sender() != self && !info.raisedByKernel()) {
       deliveries.put(info.number(), new Delivery(info.sender(), System.nanoTime()));
     }
   }
@@ -99,24 +106,29 @@ final class SignalRelay implements Runnable {
     if (info.sender() == command || info.sender() == self) {
       return false;
     }
+    if (wasPending(info.number())) {
+      return false;
+    }
     long deadline = System.nanoTime() + SAME_SIGNAL_NANOS;
-    Task task = Task.of(command);
-    boolean pending =
-        Signals.has(task.status().map(Status::pendingSignals).orElse(0L), info.number());
-    while (!pending
-        && !job.isStopped()
-        && waitsForTracer(task)
-        && System.nanoTime() - deadline < 0) {
+    while (!job.isStopped() && waitsForTracer() && System.nanoTime() - deadline < 0) {
       if (wasDelivered(info)) {
         return false;
       }
       LockSupport.parkNanos(POLL_NANOS);
     }
-    return !wasDelivered(info) && !pending;
+    return !wasDelivered(info);
   }
 
-  private boolean waitsForTracer(Task task) {
-    for (int thread : task.threads()) {
+  private synchronized boolean wasPending(int signal) {
+    long pending = Task.of(command).status().map(Status::pendingSignals).orElse(0L);
+    if (Signals.has(pending, signal)) {
+      expected.add(signal);
+    }
+    return Signals.has(pending, signal);
+  }
+
+  private boolean waitsForTracer() {
+    for (int thread : Task.of(command).threads()) {
       if (Task.of(command, thread).status().map(Status::stoppedForTracer).orElse(false)) {
         return true;
       }
@@ -124,7 +136,7 @@ final class SignalRelay implements Runnable {
     return false;
   }
 
-  private boolean wasDelivered(SignalInfo info) {
+  private synchronized boolean wasDelivered(SignalInfo info) {
     Delivery delivery = deliveries.remove(info.number());
     return delivery != null
         && delivery.sender() == info.sender()
