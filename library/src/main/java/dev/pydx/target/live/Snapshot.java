@@ -28,7 +28,7 @@ final class Snapshot implements AutoCloseable {
   private static final int LOOKS = 20;
 
   /** How often a thread is caught running before there is no hope of finding it asleep. */
-  private static final int ALWAYS_RUNNING = 8;
+  private static final int ALWAYS_RUNNING = 3;
 
   private final int pid;
   private final Target.Detail detail;
