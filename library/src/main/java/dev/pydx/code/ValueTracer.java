@@ -33,16 +33,20 @@ public final class ValueTracer {
   private static final int LONGEST_FUNCTION = 1 << 18;
   private static final int LOOK_AHEAD = 1 << 12;
   private static final int LONGEST_RUN = 64;
+  
 
   private final Memory memory;
   private final Registers registers;
+  private final boolean fromStart;
   private final List<Instruction> run;
   private final InstructionInfoFactory infos = new InstructionInfoFactory();
 
   public ValueTracer(Memory memory, NativeFrame frame) {
     this.memory = memory;
     this.registers = frame.registers();
+
     this.run = straightRun(memory, frame);
+    this.fromStart = frame.functionStart() == (run.isEmpty() ? frame.pc() : run.getFirst().getIP());
   }
 
   private static List<Instruction> straightRun(Memory memory, NativeFrame frame) {
@@ -97,6 +101,30 @@ public final class ValueTracer {
     return run.isEmpty() || !calls(run.getLast())
         ? OptionalLong.empty()
         : value(ARGUMENTS[index], run.size() - 1);
+  }
+
+  /** An argument, counted from 0, that the frame's own function was given. */
+  public OptionalLong parameter(int index) {
+    return fromStart ? value(ARGUMENTS[index], 0) : OptionalLong.empty();
+  }
+
+  /** The word that the frame's call went through, if it called an import. */
+  public OptionalLong importSlot() {
+    return run.isEmpty() || !calls(run.getLast()) ? OptionalLong.empty() : Jumps.importSlot(memory, run.getLast());
+  }
+
+  /** The address that the frame called, which may have jumped on and left no frame. */
+  public OptionalLong callee() {
+    OptionalLong slot = importSlot();
+    if (slot.isPresent() || run.isEmpty() || !calls(run.getLast())) {
+      return load(slot);
+    }
+    Instruction call = run.getLast();
+    return switch (call.getOp0Kind()) {
+      case OpKind.REGISTER -> value(Iced.dwarf(call.getOp0Register()), run.size() - 1);
+      case OpKind.MEMORY -> load(address(call, run.size() - 1));
+      default -> OptionalLong.of(call.getNearBranchTarget());
+    };
   }
 
   OptionalLong current(int register) {
@@ -161,7 +189,10 @@ public final class ValueTracer {
     } else if (isImmediate(source)) {
       return OptionalLong.of(write.getImmediate(1));
     }
-    OptionalLong address = address(write, at);
+    return load(address(write, at));
+  }
+
+  private OptionalLong load(OptionalLong address) {
     Bytes word =
         address.isPresent() ? memory.readUpTo(address.getAsLong(), Long.BYTES) : Bytes.EMPTY;
     return word.size() == Long.BYTES ? OptionalLong.of(word.i64(0)) : OptionalLong.empty();

@@ -56,17 +56,17 @@ final class CApi {
   private CApi() {}
 
   static boolean needsInterpreter(Call call) {
-    return NEED_NO_INTERPRETER.stream().noneMatch(call.symbol()::startsWith);
+    return NEED_NO_INTERPRETER.stream().noneMatch(call.calledAs()::startsWith);
   }
 
   static boolean needsGil(Call call) {
-    return needsInterpreter(call) && NEED_NO_GIL.stream().noneMatch(call.symbol()::startsWith);
+    return needsInterpreter(call) && NEED_NO_GIL.stream().noneMatch(call.calledAs()::startsWith);
   }
 
   /** Whether it is known to be an API function, and one that does not release the GIL itself. */
   static boolean keepsGil(Call call) {
-    return call.symbol().matches("_?Py.*")
-        && RUN_ANY_CODE.stream().noneMatch(call.symbol()::contains);
+    return call.calledAs().matches("_?Py.*")
+        && RUN_ANY_CODE.stream().noneMatch(call.calledAs()::contains);
   }
 
   /**
@@ -76,7 +76,7 @@ final class CApi {
   static boolean managesMemory(CallChain chain) {
     return chain.callees().stream()
         .anyMatch(call ->
-            call.symbol()
+            (call.symbol() + " " + call.calledAs())
                 .matches("(?i).*(alloc|free|collect|_gc_|operator (new|delete)|memalign).*"));
   }
 }

@@ -20,12 +20,10 @@ final class DoubleUntrack implements CrashRule {
 
   private static Draft describe(Fault.Unlinked object, Crash crash) {
     Optional<Binary> blamed = object.owner().or(crash.chain()::responsible);
-    String what = object.typeName().map(name -> "a " + name + " object").orElse("an object");
+    String what = "an object" + object.typeName().map(name -> " of type " + name).orElse("");
     boolean dying = object.refcount() == 0;
     return new Draft(
-            Kind.DOUBLE_UNTRACK,
-            dying,
-            what + " was taken off the garbage collector's list when it was no longer on it")
+            Kind.DOUBLE_UNTRACK, dying, what + " was untracked from the garbage collector twice")
         .evidence(
             "the null pointer is a cleared GC link of the object at " + Names.hex(object.address()))
         .evidence(

@@ -57,8 +57,8 @@ final class LibraryClash implements CrashRule, HazardRule {
             .anyMatch(it -> chain.calls().stream().anyMatch(call -> call.isIn(it.user())));
     // The C++ library aborts and faults on its callers' behalf all the time.
     boolean suspect =
-        hazardous(library) && !crash.nullArgument() && crashed.get().role() != Binary.Role.SYSTEM;
-    if (!bothRan && !sharedData && !suspect && !(crossed && !crash.nullArgument())) {
+        hazardous(library) && !crash.badArgument() && crashed.get().role() != Binary.Role.SYSTEM;
+    if (!bothRan && !sharedData && !suspect && !(crossed && !crash.badArgument())) {
       return Optional.empty();
     }
     boolean refused = chain.find("__kmp_register_library_startup").isPresent();

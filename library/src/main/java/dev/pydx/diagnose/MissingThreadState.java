@@ -59,7 +59,7 @@ final class MissingThreadState implements CrashRule {
     String released = runtime.gilEnabled() ? "releasing the GIL" : "detaching its thread state";
     String summary =
         Wording.culprit(chain)
-            + " called the Python C API "
+            + " used the Python C API "
             + (foreign ? "from a thread that Python does not know" : "after " + released);
     String state = foreign ? "the thread has no thread state" : "the thread's state is not current";
     if (runtime.gilEnabled()) {
@@ -75,8 +75,7 @@ final class MissingThreadState implements CrashRule {
       advice = "Put PyGILState_Ensure and PyGILState_Release around the thread's use of Python.";
     } else if (chain.throughForeignCall()) {
       advice =
-          "Load the library with ctypes.PyDLL, since CDLL and cffi release the GIL for each call; or"
-              + " take the GIL in it with PyGILState_Ensure.";
+          "CDLL and cffi release the GIL for each call. Call through ctypes.pythonapi or ctypes.PyDLL, or take the GIL in the C code with PyGILState_Ensure.";
     }
     return new Draft(Kind.MISSING_THREAD_STATE, proven, summary)
         .evidence(state)
@@ -86,7 +85,7 @@ final class MissingThreadState implements CrashRule {
   }
 
   private static Draft beforeStart(CallChain chain) {
-    String summary = Wording.culprit(chain) + " called the Python C API before Python was started";
+    String summary = Wording.culprit(chain) + " used the Python C API before Python was started";
     return new Draft(Kind.MISSING_THREAD_STATE, false, summary)
         .evidence("the runtime is not initialised, so no thread has a thread state")
         .detail("thread_state", "none")

@@ -4,6 +4,7 @@ import dev.pydx.evidence.Binary;
 import dev.pydx.evidence.Call;
 import dev.pydx.evidence.CallChain;
 import dev.pydx.evidence.Crash;
+import dev.pydx.evidence.Fault;
 import dev.pydx.report.Names;
 import java.util.List;
 
@@ -21,24 +22,32 @@ enum Misuse {
     List<Call> callees = chain.callees();
     if (chain.outsider().isEmpty()) {
       return NONE;
-    } else if (callees.isEmpty() || crash.nullArgument()) {
-      return CERTAIN;
-    } else if (CApi.managesMemory(chain)) {
-      // free and realloc look at the header of the block that they are given, before all else.
-      boolean badBlock = callees.size() == 1 && callees.getFirst().symbol().matches("free|realloc");
-      return badBlock ? LIKELY : NONE;
-    } else if (callees.stream().noneMatch(call -> call.is(Binary.Role.RUNTIME))) {
+    } else if (callees.isEmpty()) {
       return CERTAIN;
     }
+    boolean isNull = crash.badAccess().filter(Fault::throughNull).isPresent();
+    if (CApi.managesMemory(chain)) {
+      // One that frees accepts null, and looks at the header of any other block before all else.
+      String called = callees.getLast().calledAs();
+      boolean badBlock =
+          called.matches("(?i).*(free|realloc|operator delete).*")
+              && (crash.badArgument() || (callees.size() == 1 && called.equals("free")));
+      return !isNull && badBlock ? LIKELY : NONE;
+    }
     long depth = callees.stream().filter(call -> call.is(Binary.Role.RUNTIME)).count();
-    return depth <= SHALLOW && !crash.activity().collecting() ? LIKELY : NONE;
+    if (depth == 0 || (crash.badArgument() && depth <= SHALLOW)) {
+      return CERTAIN;
+    }
+    // A wild pointer in the interpreter's own code may as well come from a damaged heap.
+    boolean fits = isNull || callees.getFirst().is(Binary.Role.SYSTEM);
+    return fits && depth <= SHALLOW && !crash.activity().collecting() ? LIKELY : NONE;
   }
 
-  /** The function that the outsider called. The C library's fastest routines have no names. */
+  /** The function that the outsider called. */
   static String callee(CallChain chain) {
     Call call = chain.callees().getLast();
-    return call.symbol().isEmpty()
+    return call.calledAs().isEmpty()
         ? "a function of " + Names.file(call.binary().path())
-        : call.symbol();
+        : call.calledAs();
   }
 }

@@ -36,7 +36,7 @@ final class NullDereference implements CrashRule {
     return Optional.of(
         new Draft(Kind.NULL_DEREFERENCE, misuse == Misuse.CERTAIN, Wording.culprit(chain) + what)
             .evidence(
-                crash.nullArgument()
+                crash.badArgument()
                     ? Optional.of("the call's first argument was null")
                     : Optional.empty())
             .blame(chain.responsible())

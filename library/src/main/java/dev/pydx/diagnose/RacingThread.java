@@ -37,7 +37,7 @@ final class RacingThread implements CrashRule {
             "at that moment thread "
                 + other.thread()
                 + " was in "
-                + other.chain().entry().orElseThrow().label()
+                + other.chain().entry().orElseThrow().name()
                 + ", called by "
                 + caller.label())
         .thread(other.thread())

@@ -23,9 +23,9 @@ final class StackOverflow implements CrashRule {
         .map(overflow ->
             describe(overflow, crash)
                 .evidence(
-                    "the stack pointer has run off the thread's stack, "
+                    "the stack pointer is past the end of the stack, with "
                         + Wording.size(overflow.used())
-                        + " from its start")
+                        + " in use")
                 .detail("stack_bytes", overflow.used()));
   }
 

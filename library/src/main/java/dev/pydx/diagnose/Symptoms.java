@@ -52,22 +52,31 @@ final class Symptoms {
     CallChain chain = crash.chain();
     List<Call> callees = chain.callees();
     Optional<Call> outsider = chain.outsider();
-    if (crash.fault().isEmpty()) {
-      Optional<Call> place = outsider.or(chain::actor);
-      String via = outsider.isPresent() && !callees.isEmpty() ? callees.getLast().label() : "";
-      return what
-          + (via.isEmpty() ? "" : " in " + via)
-          + place.map(call -> (via.isEmpty() ? " in " : ", called by ") + call.label()).orElse("");
-    } else if (chain.calls().isEmpty()) {
+    if (chain.calls().isEmpty()) {
       return what;
     }
-    boolean jumped = crash.fault().get().access() == Fault.Access.EXECUTE;
-    String text = what + (jumped ? " from " : " in ") + chain.calls().getFirst().label();
-    if (outsider.isEmpty() || callees.isEmpty()) {
-      return text;
+    Optional<String> caller =
+        outsider.map(call ->
+            call.is(Binary.Role.FOREIGN_CALL)
+                ? ", called through " + Wording.foreignCallModule(chain)
+                : ", called by " + call.label());
+    if (crash.fault().isEmpty()) {
+      // The innermost frames of a signal that was sent are always the same.
+      return what
+          + " in "
+          + (caller.isPresent() && !callees.isEmpty()
+              ? callees.getLast().name() + caller.get()
+              : chain.actor().orElse(chain.calls().getFirst()).label());
     }
-    String under = callees.size() > 1 ? ", under " + callees.getLast().label() : "";
-    return text + under + ", called by " + outsider.get().label();
+    Call first = chain.calls().getFirst();
+    what += crash.fault().get().access() == Fault.Access.EXECUTE ? " from " : " in ";
+    if (caller.isEmpty() || callees.isEmpty()) {
+      return what + first.label();
+    }
+    String entry = callees.getLast().name();
+    boolean same =
+        callees.size() == 1 && (first.symbol().isEmpty() || first.symbol().contains(entry));
+    return what + (same ? entry : first.label() + ", under " + entry) + caller.get();
   }
 
   private static String access(Fault fault) {

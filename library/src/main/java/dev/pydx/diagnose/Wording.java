@@ -21,7 +21,7 @@ final class Wording {
     }
     Binary binary = chain.outsider().get().binary();
     if (binary.role() == Binary.Role.FOREIGN_CALL) {
-      return "a call through " + foreignCallModule(chain);
+      return "a " + foreignCallModule(chain) + " call";
     }
     return binary.name()
         + chain

@@ -34,13 +34,18 @@ public record CallChain(List<Call> calls, List<Frame.Python> python) {
 
   /** The function by which the runtime was entered, if the runtime is the actor. */
   public Optional<Call> entry() {
-    return callees().reversed().stream().filter(call -> call.is(Role.RUNTIME)).findFirst();
+    return calls.stream()
+        .dropWhile(call -> call.is(Role.SYSTEM))
+        .takeWhile(call -> call.is(Role.RUNTIME))
+        .reduce((inner, outer) -> outer);
   }
 
   /** The innermost call of one of these functions. */
   public Optional<Call> find(String... symbols) {
     List<String> wanted = List.of(symbols);
-    return calls.stream().filter(call -> wanted.contains(call.symbol())).findFirst();
+    return calls.stream()
+        .filter(call -> wanted.contains(call.symbol()) || wanted.contains(call.calledAs()))
+        .findFirst();
   }
 
   /** Whether Python code described the outsider's call, through ctypes or cffi. */

@@ -7,7 +7,7 @@ import java.util.Set;
 /**
  * A process's death by a signal, at the place where it began rather than in a handler.
  *
- * @param nullArgument whether the outsider is known to have passed a null first argument
+ * @param badArgument whether the binary that faulted is known to have been passed the bad address
  * @param pointedAt the paths of the binaries that the innermost frames hold pointers into
  * @param bystanders other threads that were running in the runtime with no right to
  */
@@ -16,7 +16,7 @@ public record Crash(
     Activity activity,
     Optional<Fault> fault,
     LastWords lastWords,
-    boolean nullArgument,
+    boolean badArgument,
     Set<String> pointedAt,
     List<Activity> bystanders) {
 

@@ -1,5 +1,7 @@
 package dev.pydx.inspect;
 
+import dev.pydx.binary.demangle.Demangler;
+import dev.pydx.code.ValueTracer;
 import dev.pydx.evidence.Binary;
 import dev.pydx.evidence.Call;
 import dev.pydx.evidence.CallChain;
@@ -8,56 +10,99 @@ import dev.pydx.report.Frame;
 import dev.pydx.report.Names;
 import dev.pydx.stack.MergedFrame;
 import dev.pydx.target.LoadedModule;
+import dev.pydx.target.Memory;
+import dev.pydx.target.Registers;
 import dev.pydx.unwind.NativeFrame;
 import dev.pydx.unwind.NativeStack;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** Describes the native calls between a thread's innermost frame and its nearest Python frame. */
 final class ChainCollector {
   private static final int MOST_CALLS = 200;
   private static final int MOST_PYTHON_FRAMES = 100;
+  private static final int MOST_TRACED = 12;
 
+  /** What lies outside these is the same in every process, and says nothing of a crash. */
+  private static final Set<String> OUTERMOST =
+      Set.of("exit", "__libc_start_main", "Py_BytesMain", "Py_RunMain", "Py_Main", "_Py_UnixMain");
+
+  /** Call i of the chain is frame i. */
+  record Traced(CallChain chain, List<NativeFrame> frames) {}
+
+  private final Memory memory;
   private final NativeCode code;
   private final Binaries binaries;
+ private final TailCalls tailCalls;
 
-  ChainCollector(NativeCode code, Binaries binaries) {
+  ChainCollector(Memory memory, NativeCode code, Binaries binaries) {
+    this.memory = memory;
     this.code = code;
     this.binaries = binaries;
+ this.tailCalls = new TailCalls(memory, code, frame -> call(frame).outside());
   }
 
-  /** Call i of the result is frame i of the stack. */
-  CallChain collect(NativeStack stack, List<MergedFrame.Python> pythons) {
-    List<Call> calls = new ArrayList<>();
+  Traced collect(NativeStack stack, List<MergedFrame.Python> pythons) {
+    List<NativeFrame> frames = innermost(code.merge(stack, pythons));
+    List<Call> calls = new ArrayList<>(frames.stream().map(this::call).toList());
+    for (int i = 1; i < Math.min(calls.size(), MOST_TRACED) && !calls.get(i - 1).outside(); i++) {
+      ValueTracer caller = new ValueTracer(memory, frames.get(i));
+      Optional<NativeFrame> vanished = tailCalls.vanished(frames, i, caller);
+      if (vanished.isPresent()) {
+        frames.add(i, vanished.get());
+        calls.add(i, call(vanished.get()));
+      } else if (!calls.get(i).isIn(calls.get(i - 1).binary())) {
+        Call callee = calls.get(i - 1);
+        calls.set(i - 1, imported(caller, frames.get(i)).map(callee::called).orElse(callee));
+      }
+    }
+    List<Frame.Python> python =
+        pythons.stream().limit(MOST_PYTHON_FRAMES).map(StackCollector::describe).toList();
+    return new Traced(new CallChain(calls, python), frames);
+  }
+
+  private List<NativeFrame> innermost(List<MergedFrame> stack) {
+    List<NativeFrame> frames = new ArrayList<>();
     boolean metPython = false;
-    for (MergedFrame merged : code.merge(stack, pythons)) {
+    for (MergedFrame merged : stack) {
       if (merged instanceof MergedFrame.Native(NativeFrame frame)) {
         if (frame.trust() == NativeFrame.Trust.SCAN) {
           break;
         }
-        calls.add(call(frame));
-        if (metPython || calls.size() == MOST_CALLS) {
+        frames.add(frame);
+        if (metPython || frames.size() == MOST_CALLS || OUTERMOST.contains(code.symbol(frame))) {
           break;
         }
       } else {
         metPython = true;
       }
     }
-    return new CallChain(
-        calls, pythons.stream().limit(MOST_PYTHON_FRAMES).map(StackCollector::describe).toList());
+    return frames;
+  }
+
+  private Optional<String> imported(ValueTracer caller, NativeFrame frame) {
+    long slot = caller.importSlot().orElse(0);
+    return code.module(frame)
+        .filter(module -> module.contains(slot))
+        .flatMap(module ->
+            module.elf().dynamic().slots().stream()
+                .filter(it -> it.address() + module.bias() == slot)
+                .findFirst())
+        .map(it -> Demangler.functionName(it.symbol().name()));
   }
 
   Call call(NativeFrame frame) {
     Optional<LoadedModule> module = code.module(frame);
     if (module.isEmpty()) {
-      return new Call(Binary.NONE, "", Names.hex(frame.pc()), "");
+      return new Call(Binary.NONE, "", "", Names.hex(frame.pc()), "");
     }
     Binary binary = binaries.of(module.get());
     String symbol = code.symbol(frame);
     long start = frame.functionStart() != 0 ? frame.functionStart() : frame.pc();
     String identity = symbol.isEmpty() ? Names.hex(start - module.get().start()) : symbol;
-    return new Call(binary, symbol, label(code.describe(frame), binary), identity);
+    return new Call(binary, symbol, symbol, label(code.describe(frame), binary), identity);
   }
 
   /** An API function goes by its own name; other code by the innermost line that is its own. */

@@ -21,16 +21,19 @@ import dev.pydx.stack.MergedFrame;
 import dev.pydx.target.FatalSignal;
 import dev.pydx.target.Target;
 import dev.pydx.target.WalkEnd;
-import dev.pydx.unwind.NativeFrame;
 import dev.pydx.unwind.NativeStack;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.OptionalLong;
 
 /** Gathers the facts of a crash from the collectors of each topic. */
 final class CrashCollector {
   private static final NativeStack NO_STACK = new NativeStack(List.of(), 0, 0, WalkEnd.UNREADABLE);
+
+  private static final int ARGUMENTS_TRACED = 4;
+  private static final int FIELD_REACH = 512;
 
   private final Target target;
   private final Snapshot snapshot;
@@ -50,7 +53,7 @@ final class CrashCollector {
     this.views = views;
     this.code = code;
     this.binaries = binaries;
-    this.chains = new ChainCollector(code, binaries);
+    this.chains = new ChainCollector(target.memory(), code, binaries);
   }
 
   Crash collect(FatalSignal fatal) {
@@ -64,7 +67,8 @@ final class CrashCollector {
             .find(fatal, view.stack().orElse(NO_STACK));
     NativeStack stack = site.callers();
     List<MergedFrame.Python> pythons = view.pythonFrames();
-    CallChain chain = chains.collect(stack, pythons);
+    ChainCollector.Traced traced = chains.collect(stack, pythons);
+    CallChain chain = traced.chain();
     Signal signal = site.signal();
     Optional<Fault> fault = Optional.empty();
     if (signal.origin() == Signal.Origin.FAULT && !site.stack().frames().isEmpty()) {
@@ -77,18 +81,37 @@ final class CrashCollector {
         signal,
         activity(view, fatal.thread(), chain),
         fault,
-        aborted ? new LastWordsCollector(target, stack.frames(), chain).collect() : LastWords.NONE,
-        fault.isPresent() && passedNull(stack.frames(), chain),
-        Pointers.modulesPointedAt(target, stack.frames(), chain.calls().size()),
+        aborted
+            ? new LastWordsCollector(target, traced.frames(), chain).collect(view.thread())
+            : LastWords.NONE,
+        fault.filter(it -> wasPassed(it, traced)).isPresent(),
+        Pointers.modulesPointedAt(target, traced.frames()),
         bystanders(fatal.thread()));
   }
 
-  /** Whether the code that faulted was entered, from another binary, with a null first argument. */
-  private boolean passedNull(List<NativeFrame> frames, CallChain chain) {
-    List<Call> calls = chain.calls();
-    for (int i = 1; i < calls.size(); i++) {
-      if (calls.get(i).outside() && !calls.get(i).isIn(calls.getFirst().binary())) {
-        return new ValueTracer(target.memory(), frames.get(i)).argument(0).orElse(1) == 0;
+  /**
+   * Whether the binary that faulted was given the bad address by another. Any argument but the
+   * first is often zero, so only that one shows a null pointer.
+   */
+  private boolean wasPassed(Fault fault, ChainCollector.Traced traced) {
+    List<Call> calls = traced.chain().calls();
+    int caller = 1;
+    while (caller < calls.size()
+        && (!calls.get(caller).outside() || calls.get(caller).isIn(calls.getFirst().binary()))) {
+      caller++;
+    }
+    if (caller >= calls.size() || fault.address().isEmpty()) {
+      return false;
+    }
+    ValueTracer giver = new ValueTracer(target.memory(), traced.frames().get(caller));
+    ValueTracer taker = new ValueTracer(target.memory(), traced.frames().get(caller - 1));
+    for (int i = 0; i < (fault.throughNull() ? 1 : ARGUMENTS_TRACED); i++) {
+      OptionalLong value = giver.argument(i).isPresent() ? giver.argument(i) : taker.parameter(i);
+      if (value.isPresent()
+          && (fault.throughNull()
+              ? value.getAsLong() == 0
+              : Math.abs(fault.address().getAsLong() - value.getAsLong()) < FIELD_REACH)) {
+        return true;
       }
     }
     return false;
@@ -102,7 +125,7 @@ final class CrashCollector {
           && view.gil() == PythonThread.Gil.RELEASED
           && !stack.frames().isEmpty()
           && chains.call(stack.frames().getFirst()).is(Binary.Role.RUNTIME)) {
-        found.add(activity(view, view.id(), chains.collect(stack, view.pythonFrames())));
+        found.add(activity(view, view.id(), chains.collect(stack, view.pythonFrames()).chain()));
       }
     }
     return found;

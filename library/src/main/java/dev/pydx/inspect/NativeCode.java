@@ -33,6 +33,10 @@ final class NativeCode implements AutoCloseable {
     return unwinder.unwind(registers);
   }
 
+  /** Where the function that holds an address starts, or 0. */
+ long functionStart(long address) { return unwinder.functionStart(address).orElse(0);
+  }
+
   List<MergedFrame> merge(NativeStack stack, List<MergedFrame.Python> pythons) {
     boolean python2 =
         !pythons.isEmpty()

@@ -31,6 +31,12 @@ public interface Memory {
     return read(address, Long.BYTES).i64(0);
   }
 
+  /** The word at an address that may be anything, or 0 if it cannot be read. */
+  default long wordOrZero(long address) {
+    Bytes word = readUpTo(address, Long.BYTES);
+    return word.size() == Long.BYTES ? word.i64(0) : 0;
+  }
+
   default int i32(long address) {
     return read(address, Integer.BYTES).i32(0);
   }

@@ -6,39 +6,36 @@ import dev.pydx.code.Getter;
 import dev.pydx.evidence.LastWords.Thrown;
 import dev.pydx.inspect.fault.Pointers;
 import dev.pydx.target.Memory;
-import dev.pydx.target.Registers;
-import dev.pydx.unwind.NativeFrame;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
 /**
- * Finds the C++ exception that a thread is handling, with no symbols: its stack points at it, and
- * its header has a signature. The layouts are those of the Itanium C++ ABI, sections 2.2 and 2.9 of
- * its two parts, which libstdc++ and libc++ share. Offsets count from the {@code
+ * Finds the C++ exception that a thread is handling, with no symbols: {@code __cxa_eh_globals}, in
+ * its thread-local storage, points at it, and its header has a signature. The layouts are those of
+ * the Itanium C++ ABI, which libstdc++ and libc++ share. Offsets count from the {@code
  * _Unwind_Exception}.
  */
 final class ExceptionFinder {
-  private static final int STACK_SEARCHED = 16 << 10;
-  private static final int FRAMES_SEARCHED = 16;
+  // glibc's tcbhead_t points at a vector of pairs, each of which starts with a module's block.
+  private static final int VECTOR = 8;
+  private static final int VECTOR_ENTRY = 16;
+  private static final int MOST_MODULES = 4096;
+  private static final int BLOCK_SEARCHED = 1024;
+  private static final int MOST_IN_FLIGHT = 16;
 
   // The exception class is "GNUCC++" or "CLNGC++", and then 1 if it only refers to another.
   private static final long GNU = 0x474e5543432b2bL;
   private static final long CLANG = 0x434c4e47432b2bL;
   private static final int TYPE = -80;
   private static final int CLANG_PRIMARY = -88;
-  private static final int NEXT = -48;
+
   private static final int HANDLER_COUNT = -40;
   private static final int OBJECT = 32;
-
-  /** What code holds a pointer to: the header, the object, or one of two outer headers. */
-  private static final int[] HELD = {0, OBJECT, TYPE, TYPE - 16};
 
   private static final int TYPE_NAME = 8;
   private static final int SINGLE_BASE = 16;
@@ -55,36 +52,28 @@ final class ExceptionFinder {
     this.memory = memory;
   }
 
-  Optional<Thrown> find(List<NativeFrame> frames) {
-    Set<Long> caught = new LinkedHashSet<>();
-    for (long pointer : pointers(frames)) {
-      for (int held : HELD) {
-        long header = pointer - held;
-        long vendor = word(header) >>> Byte.SIZE;
-        if ((vendor == GNU || vendor == CLANG) && (int) word(header + HANDLER_COUNT) != 0) {
-          caught.add(header);
+  Optional<Thrown> find(long threadPointer) {
+    long vector = word(threadPointer + VECTOR);
+    int modules = Math.clamp(word(vector - VECTOR_ENTRY), 0, MOST_MODULES);
+    // The nearer a word is to the start of a block, the surer it is to lie inside that block.
+    for (int at = 0; at < BLOCK_SEARCHED; at += Long.BYTES) {
+      for (long module = 1; module <= modules; module++) {
+        long block = word(vector + module * VECTOR_ENTRY);
+        if (block > 0 && isGlobals(block + at)) {
+          return describe(word(block + at) - TYPE);
         }
       }
     }
-    // An exception that was being handled when another was thrown is the older.
-    List.copyOf(caught).forEach(header -> caught.remove(word(header + NEXT) - TYPE));
-    return caught.stream().findFirst().flatMap(this::describe);
+    return Optional.empty();
   }
 
-  private Set<Long> pointers(List<NativeFrame> frames) {
-    Set<Long> pointers = new LinkedHashSet<>();
-    for (NativeFrame frame : frames.subList(0, Math.min(frames.size(), FRAMES_SEARCHED))) {
-      Registers registers = frame.registers();
-      for (int number = 0; number < registers.architecture().registerCount(); number++) {
-        registers.get(number).ifPresent(pointers::add);
-      }
-    }
-    Bytes stack = memory.readUpTo(frames.getFirst().sp(), STACK_SEARCHED);
-    for (int at = 0; at + Long.BYTES <= stack.size(); at += Long.BYTES) {
-      pointers.add(stack.i64(at));
-    }
-    pointers.removeIf(pointer -> pointer < Memory.PAGE_SIZE || pointer % Long.BYTES != 0);
-    return pointers;
+  /** They are the exception that was caught last, and a count of those that are in flight. */
+  private boolean isGlobals(long address) {
+    long header = word(address) - TYPE;
+    long vendor = word(address) > 0 ? word(header) >>> Byte.SIZE : 0;
+    return (vendor == GNU || vendor == CLANG)
+        && (int) word(header + HANDLER_COUNT) != 0
+        && Integer.compareUnsigned((int) word(address + Long.BYTES), MOST_IN_FLIGHT) < 0;
   }
 
   private Optional<Thrown> describe(long header) {
@@ -171,6 +160,6 @@ final class ExceptionFinder {
   }
 
   private long word(long address) {
-    return Pointers.word(memory, address);
+    return memory.wordOrZero(address);
   }
 }

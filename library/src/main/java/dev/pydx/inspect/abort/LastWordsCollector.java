@@ -10,6 +10,7 @@ import dev.pydx.evidence.LastWords;
 import dev.pydx.inspect.fault.Pointers;
 import dev.pydx.target.LoadedModule;
 import dev.pydx.target.Memory;
+import dev.pydx.target.NativeThread;
 import dev.pydx.target.Target;
 import dev.pydx.unwind.NativeFrame;
 import java.util.ArrayList;
@@ -45,11 +46,9 @@ public final class LastWordsCollector {
     this.chain = chain;
   }
 
-  public LastWords collect() {
-    if (frames.isEmpty()) {
-      return LastWords.NONE;
-    }
-    return new LastWords(libc(), python(), new ExceptionFinder(memory).find(frames));
+  public LastWords collect(Optional<NativeThread> thread) {
+    long threadPointer = thread.map(it -> it.threadPointer().orElse(0)).orElse(0L);
+    return new LastWords(libc(), python(), new ExceptionFinder(memory).find(threadPointer));
   }
 
   /** glibc keeps its message in {@code __abort_msg}: a mapping's size, and then the text. */
@@ -59,7 +58,7 @@ public final class LastWordsCollector {
         OptionalLong variable = module.export("__abort_msg");
         Optional<String> message =
             variable.isPresent()
-                ? abortMessage(Pointers.word(memory, variable.getAsLong()))
+                ? abortMessage(memory.wordOrZero(variable.getAsLong()))
                 : searchData(module);
         if (message.isPresent()) {
           return message;
@@ -86,11 +85,11 @@ public final class LastWordsCollector {
   }
 
   private Optional<String> abortMessage(long address) {
-    if (address == 0 || !Pointers.pageAligned(address)) {
+    if (address == 0 || address % Memory.PAGE_SIZE != 0) {
       return Optional.empty();
     }
-    int size = (int) Pointers.word(memory, address);
-    return size > 0 && Pointers.pageAligned(size) && size <= Text.LONGEST * 2
+    int size = (int) memory.wordOrZero(address);
+    return size > 0 && size % Memory.PAGE_SIZE == 0 && size <= Text.LONGEST * 2
         ? Text.at(memory, address + Integer.BYTES)
         : Optional.empty();
   }
@@ -99,7 +98,7 @@ public final class LastWordsCollector {
   private Optional<String> python() {
     List<Call> calls = chain.calls();
     for (int i = Math.min(chain.callees().size(), calls.size() - 1) - 1; i >= 0; i--) {
-      List<Integer> parts = REPORTERS.get(calls.get(i).symbol());
+      List<Integer> parts = REPORTERS.get(calls.get(i).calledAs());
       if (parts != null && calls.get(i).is(Binary.Role.RUNTIME)) {
         ValueTracer caller = new ValueTracer(memory, frames.get(i + 1));
         List<String> texts = new ArrayList<>();

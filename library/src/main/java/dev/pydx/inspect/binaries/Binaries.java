@@ -138,7 +138,7 @@ public final class Binaries {
   /** A symbol that the loader resolved, for {@code user}, to {@code provider}'s definition. */
   Optional<String> binding(LoadedModule user, LoadedModule provider) {
     for (DynamicSection.Slot slot : user.elf().dynamic().slots()) {
-      if (provider.contains(Pointers.word(target.memory(), user.bias() + slot.address()))) {
+      if (provider.contains(target.memory().wordOrZero(user.bias() + slot.address()))) {
         return Optional.of(slot.symbol().name());
       }
     }

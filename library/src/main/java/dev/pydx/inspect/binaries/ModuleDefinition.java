@@ -80,7 +80,7 @@ final class ModuleDefinition {
   private static boolean names(
       Memory memory, LoadedModule module, long linked, long place, String name) {
     long pointer =
-        linked != 0 ? linked + module.bias() : Pointers.word(memory, place + module.bias());
+        linked != 0 ? linked + module.bias() : memory.wordOrZero(place + module.bias());
     String text = memory.readUpTo(pointer, LONGEST_NAME).cString(0);
     return module.contains(pointer) && (text.equals(name) || text.endsWith("." + name));
   }

@@ -16,23 +16,13 @@ public final class Pointers {
 
   private Pointers() {}
 
-  /** The word at an address, or 0 if it cannot be read. */
-  public static long word(Memory memory, long address) {
-    Bytes word = memory.readUpTo(address, Long.BYTES);
-    return word.size() == Long.BYTES ? word.i64(0) : 0;
-  }
-
-  public static boolean pageAligned(long address) {
-    return address % Memory.PAGE_SIZE == 0;
-  }
-
   /**
    * The paths of the modules that the registers of the innermost frames point into, directly or by
    * the first fields of an object, where a table of methods or a type would be.
    */
-  public static Set<String> modulesPointedAt(Target target, List<NativeFrame> frames, int count) {
+  public static Set<String> modulesPointedAt(Target target, List<NativeFrame> frames) {
     Set<String> paths = new HashSet<>();
-    for (NativeFrame frame : frames.subList(0, Math.min(count, FRAMES_SEARCHED))) {
+    for (NativeFrame frame : frames.subList(0, Math.min(frames.size(), FRAMES_SEARCHED))) {
       Registers registers = frame.registers();
       for (int number = 0; number < registers.architecture().registerCount(); number++) {
         long value = registers.get(number).orElse(0);
@@ -41,7 +31,7 @@ public final class Pointers {
         }
         for (int field = -1; field < FIELDS_SEARCHED; field++) {
           long pointer =
-              field < 0 ? value : word(target.memory(), value + (long) field * Long.BYTES);
+              field < 0 ? value : target.memory().wordOrZero(value + (long) field * Long.BYTES);
           target.addressSpace().moduleAt(pointer).ifPresent(module -> paths.add(module.path()));
         }
       }

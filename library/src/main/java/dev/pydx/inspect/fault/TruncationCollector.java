@@ -103,7 +103,7 @@ final class TruncationCollector {
     if (match.whole() % CHUNK_ALIGNMENT != 0 || match.mapping().isFile()) {
       return false;
     }
-    long header = Pointers.word(target.memory(), match.whole() - Long.BYTES);
+    long header = target.memory().wordOrZero(match.whole() - Long.BYTES);
     long size = header & ~CHUNK_FLAGS;
     long end = match.whole() - CHUNK_ALIGNMENT + size;
     if (size < SMALLEST_CHUNK
@@ -113,9 +113,9 @@ final class TruncationCollector {
       return false;
     }
     if ((header & IS_MMAPPED) != 0) {
-      return Pointers.pageAligned(end) && Pointers.pageAligned(size);
+      return end % Memory.PAGE_SIZE == 0 && size % Memory.PAGE_SIZE == 0;
     }
-    long next = Pointers.word(target.memory(), end + Long.BYTES);
+    long next = target.memory().wordOrZero(end + Long.BYTES);
     long nextSize = next & ~CHUNK_FLAGS;
     return (next & PREV_INUSE) != 0
         && nextSize >= SMALLEST_CHUNK
