@@ -35,7 +35,10 @@ class InterpreterFaultTest {
   @MethodSource("everyPython")
   void theApiIsCalledAfterReleasingTheGil(Python python, Build build) {
     Verdict verdict = Verdict.of(Faults.call("states.error_without_gil", python, build), folder);
-    verdict.is("missing-thread-state", "proven").says("PyErr_SetString", "call.py:8").blames("states.so");
+    verdict
+        .is("missing-thread-state", "proven")
+        .says("PyErr_SetString", "call.py:8")
+        .blames("states.so");
     assertThat(verdict.detail("thread_state")).isEqualTo("detached");
   }
 
@@ -73,7 +76,8 @@ class InterpreterFaultTest {
   @ParameterizedTest
   @EnumSource
   void aForeignThreadsOwnNullPointerIsNoMissingState(Build build) {
-    Verdict.of(Faults.call("states.foreign_thread_null", build), folder).is("null-dereference", "proven");
+    Verdict.of(Faults.call("states.foreign_thread_null", build), folder)
+        .is("null-dereference", "proven");
   }
 
   @ParameterizedTest

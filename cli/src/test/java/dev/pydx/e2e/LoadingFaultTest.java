@@ -18,7 +18,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import tools.jackson.databind.JsonNode;
 
-/** What should not be in one process: an error where it caused the crash, else a warning at most. */
+/**
+ * What should not be in one process: an error where it caused the crash, else a warning at most.
+ */
 class LoadingFaultTest {
   private static final Python OLD = new Python("3.10");
   private static final Python NEW = new Python("3.14");
@@ -29,18 +31,31 @@ class LoadingFaultTest {
   private static Path plugin(Python linked, Build build) {
     Path lib = linked.prefix().resolve("lib");
     return Compiler.build(
-        "faults/plugin.c", "libplugin.so", "-shared", "-fPIC", "-I" + linked.include(),
-        build.flags(), "-L" + lib, "-Wl,-rpath," + lib, "-lpython" + linked.name());
+        "faults/plugin.c",
+        "libplugin.so",
+        "-shared",
+        "-fPIC",
+        "-I" + linked.include(),
+        build.flags(),
+        "-L" + lib,
+        "-Wl,-rpath," + lib,
+        "-lpython" + linked.name());
   }
 
   @ParameterizedTest
-  @CsvSource({"debian, 3.10, STRIPPED", "3.14, 2.7, DEBUG", "3.12, 3.12, STRIPPED", "3.8, 3.14, DEBUG"})
+  @CsvSource({
+    "debian, 3.10, STRIPPED",
+    "3.14, 2.7, DEBUG",
+    "3.12, 3.12, STRIPPED",
+    "3.8, 3.14, DEBUG"
+  })
   void aCallReachesASecondRuntime(Python running, Python second, Build build) {
     Verdict verdict =
         Verdict.of(Faults.scene(running, "deep_call", plugin(second, build), "plugin_run"), folder);
     verdict.is("duplicate-runtime", "proven").blames("libplugin.so");
     JsonNode runtimes = verdict.finding().at("/details/runtimes");
-    assertThat(runtimes.findValuesAsString("version")).containsExactly(running.version(), second.version());
+    assertThat(runtimes.findValuesAsString("version"))
+        .containsExactly(running.version(), second.version());
     assertThat(runtimes.findValuesAsString("phase")).containsExactly("running", "uninitialized");
     assertThat(verdict.detail("crashed_in")).contains("libpython" + second.name());
     assertThat(verdict.live().get("findings")).hasSize(1);
@@ -55,7 +70,8 @@ class LoadingFaultTest {
   void twoOpenMpRuntimesAbort() throws IOException {
     Path first = Python.SCIENCE.prefix().resolve("lib/libomp.so");
     Path second = Files.copy(first, folder.resolve("libiomp5.so"));
-    Verdict verdict = Verdict.of(Faults.scene(Python.DEBIAN, "start_openmp", first, second), folder);
+    Verdict verdict =
+        Verdict.of(Faults.scene(Python.DEBIAN, "start_openmp", first, second), folder);
     verdict.is("library-clash").says("two copies of OpenMP", "from llvm-openmp");
     assertThat(verdict.detail("copies")).contains(first.toRealPath().toString(), second.toString());
   }
@@ -77,7 +93,8 @@ class LoadingFaultTest {
   void aCrashInALibraryThatIsLoadedOnceIsNoClash() {
     Path library = Faults.library("libssl.so.3", Build.STRIPPED);
     Path unrelated = Faults.library("libhandles.so", Build.STRIPPED);
-    Verdict.of(Faults.scene(NEW, "mixed_copies", unrelated, library), folder).is("null-dereference");
+    Verdict.of(Faults.scene(NEW, "mixed_copies", unrelated, library), folder)
+        .is("null-dereference");
   }
 
   @Test
@@ -97,7 +114,8 @@ class LoadingFaultTest {
             .stream()
             .map(name -> Faults.library(name, Build.STRIPPED))
             .toList();
-    assertThat(live(Faults.scene(Python.DEBIAN, "beside", "wait", vendored)).get("findings")).isEmpty();
+    assertThat(live(Faults.scene(Python.DEBIAN, "beside", "wait", vendored)).get("findings"))
+        .isEmpty();
   }
 
   @Test
@@ -150,7 +168,9 @@ class LoadingFaultTest {
         folder.resolve("layouts.cpython-310-x86_64-linux-gnu.so"));
   }
 
-  /** The hazard is a warning in a live process, and stays one beside a crash that it did not cause. */
+  /**
+   * The hazard is a warning in a live process, and stays one beside a crash that it did not cause.
+   */
   private void onlyWarns(String kind, Python python, List<Path> libraries) {
     JsonNode findings = live(Faults.scene(python, "beside", "wait", libraries)).get("findings");
     assertThat(findings.findValuesAsString("kind")).containsExactly(kind);

@@ -104,7 +104,10 @@ class NativeFaultTest {
   @Test
   void theEvidenceGivesTheLinesInCAndInPython() {
     Verdict.of(Faults.call("pointers.null_read", Build.DEBUG), folder)
-        .says("in null_read (pointers.c:26)", "entered from invoke (", "call.py:8):  return function()");
+        .says(
+            "in null_read (pointers.c:24)",
+            "entered from invoke (",
+            "call.py:8):  return function()");
   }
 
   @ParameterizedTest
@@ -120,7 +123,8 @@ class NativeFaultTest {
   void theFirstToMeetADamagedHeapIsNotBlamed(Build build) {
     Verdict verdict = Verdict.of(Faults.call("pointers.spoil_free_list", build), folder);
     verdict.is("unexplained-crash").blamesNothing();
-    assertThat(verdict.finding().get("candidates").findValuesAsString("kind")).contains("heap-corruption");
+    assertThat(verdict.finding().get("candidates").findValuesAsString("kind"))
+        .contains("heap-corruption");
   }
 
   @Test
@@ -133,7 +137,8 @@ class NativeFaultTest {
 
   @Test
   void aThreadsStackOverflowsToo() {
-    Verdict verdict = Verdict.of(Faults.call("pointers.recurse", Build.STRIPPED).args("thread"), folder);
+    Verdict verdict =
+        Verdict.of(Faults.call("pointers.recurse", Build.STRIPPED).args("thread"), folder);
     verdict.is("stack-overflow", "proven").says("threading.stack_size");
     assertThat(verdict.detail("functions")).isEqualTo("[\"visit_children\",\"visit_node\"]");
   }
@@ -195,7 +200,9 @@ class NativeFaultTest {
 
   @Test
   void aSignalFromAnotherProcessIsNoFaultOfTheCode() {
-    Verdict.of(Faults.scene(Python.DEBIAN, "killed"), folder).is("killed", "proven").blamesNothing();
+    Verdict.of(Faults.scene(Python.DEBIAN, "killed"), folder)
+        .is("killed", "proven")
+        .blamesNothing();
   }
 
   @ParameterizedTest

@@ -26,7 +26,7 @@ record Verdict(JsonNode live, JsonNode core) {
   }
 
   static Command supervised(Command command, Path report) {
-    return command.under(Command.PYDX, "run", "--json", "-o", report, "--");
+    return command.under(Processes.PYDX, "run", "--json", "-o", report, "--");
   }
 
   /** Requires that a command ends well under {@code run}, with nothing said of it. */
@@ -53,7 +53,9 @@ record Verdict(JsonNode live, JsonNode core) {
   }
 
   Verdict is(String kind, String confidence) {
-    assertThat(is(kind).finding().get("confidence").asString()).as("%s", finding()).isEqualTo(confidence);
+    assertThat(is(kind).finding().get("confidence").asString())
+        .as("%s", finding())
+        .isEqualTo(confidence);
     return this;
   }
 

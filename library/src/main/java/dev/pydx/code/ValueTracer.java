@@ -33,7 +33,6 @@ public final class ValueTracer {
   private static final int LONGEST_FUNCTION = 1 << 18;
   private static final int LOOK_AHEAD = 1 << 12;
   private static final int LONGEST_RUN = 64;
-  
 
   private final Memory memory;
   private final Registers registers;
@@ -110,7 +109,9 @@ public final class ValueTracer {
 
   /** The word that the frame's call went through, if it called an import. */
   public OptionalLong importSlot() {
-    return run.isEmpty() || !calls(run.getLast()) ? OptionalLong.empty() : Jumps.importSlot(memory, run.getLast());
+    return run.isEmpty() || !calls(run.getLast())
+        ? OptionalLong.empty()
+        : Jumps.importSlot(memory, run.getLast());
   }
 
   /** The address that the frame called, which may have jumped on and left no frame. */

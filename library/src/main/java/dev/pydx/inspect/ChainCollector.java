@@ -11,7 +11,6 @@ import dev.pydx.report.Names;
 import dev.pydx.stack.MergedFrame;
 import dev.pydx.target.LoadedModule;
 import dev.pydx.target.Memory;
-import dev.pydx.target.Registers;
 import dev.pydx.unwind.NativeFrame;
 import dev.pydx.unwind.NativeStack;
 import java.util.ArrayList;
@@ -35,13 +34,13 @@ final class ChainCollector {
   private final Memory memory;
   private final NativeCode code;
   private final Binaries binaries;
- private final TailCalls tailCalls;
+  private final TailCalls tailCalls;
 
   ChainCollector(Memory memory, NativeCode code, Binaries binaries) {
     this.memory = memory;
     this.code = code;
     this.binaries = binaries;
- this.tailCalls = new TailCalls(memory, code, frame -> call(frame).outside());
+    this.tailCalls = new TailCalls(memory, code, frame -> call(frame).outside());
   }
 
   Traced collect(NativeStack stack, List<MergedFrame.Python> pythons) {

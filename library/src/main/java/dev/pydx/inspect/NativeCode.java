@@ -34,7 +34,8 @@ final class NativeCode implements AutoCloseable {
   }
 
   /** Where the function that holds an address starts, or 0. */
- long functionStart(long address) { return unwinder.functionStart(address).orElse(0);
+  long functionStart(long address) {
+    return unwinder.functionStart(address).orElse(0);
   }
 
   List<MergedFrame> merge(NativeStack stack, List<MergedFrame.Python> pythons) {

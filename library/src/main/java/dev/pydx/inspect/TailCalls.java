@@ -47,13 +47,15 @@ final class TailCalls {
     // The pointer is gone, but the callers still hold the object that they are calling. It is the
     // right one if its function does jump to the frame before.
     long callee = frames.get(index - 1).functionStart();
-    for (long object : held(frames.subList(index, Math.min(frames.size(), index + FRAMES_SEARCHED)))) {
+    for (long object :
+        held(frames.subList(index, Math.min(frames.size(), index + FRAMES_SEARCHED)))) {
       for (long field = 0; field < FIELDS_SEARCHED && callee != 0; field++) {
         long definition = memory.wordOrZero(object + field * Long.BYTES);
         long function = memory.wordOrZero(definition + METHOD_FUNCTION);
         Optional<NativeFrame> found = outsider(function, frame);
         if (found.isPresent()
-            && Jumps.tailCalls(memory, function, at -> code.functionStart(at) == function, callee)) {
+            && Jumps.tailCalls(
+                memory, function, at -> code.functionStart(at) == function, callee)) {
           return found;
         }
       }
@@ -80,6 +82,7 @@ final class TailCalls {
     Registers registers = Registers.of(caller.registers().architecture(), function, caller.sp());
     NativeFrame frame = new NativeFrame(registers, NativeFrame.Trust.CALL, true, false, function);
     return Optional.of(frame)
-        .filter(it -> function != 0 && code.functionStart(function) == function).filter(outside);
+        .filter(it -> function != 0 && code.functionStart(function) == function)
+        .filter(outside);
   }
 }

@@ -4,7 +4,6 @@ import dev.pydx.binary.Bytes;
 import dev.pydx.binary.demangle.Demangler;
 import dev.pydx.code.Getter;
 import dev.pydx.evidence.LastWords.Thrown;
-import dev.pydx.inspect.fault.Pointers;
 import dev.pydx.target.Memory;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

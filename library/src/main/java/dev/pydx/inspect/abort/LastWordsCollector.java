@@ -7,7 +7,6 @@ import dev.pydx.evidence.Binary;
 import dev.pydx.evidence.Call;
 import dev.pydx.evidence.CallChain;
 import dev.pydx.evidence.LastWords;
-import dev.pydx.inspect.fault.Pointers;
 import dev.pydx.target.LoadedModule;
 import dev.pydx.target.Memory;
 import dev.pydx.target.NativeThread;

@@ -3,7 +3,6 @@ package dev.pydx.inspect.binaries;
 import dev.pydx.binary.elf.DynamicSection;
 import dev.pydx.evidence.Binary;
 import dev.pydx.evidence.Binary.Role;
-import dev.pydx.inspect.fault.Pointers;
 import dev.pydx.python.PythonRuntime;
 import dev.pydx.target.LoadedModule;
 import dev.pydx.target.Target;

@@ -3,7 +3,6 @@ package dev.pydx.inspect.binaries;
 import dev.pydx.binary.Bytes;
 import dev.pydx.binary.FormatException;
 import dev.pydx.binary.elf.Segment;
-import dev.pydx.inspect.fault.Pointers;
 import dev.pydx.target.LoadedModule;
 import dev.pydx.target.Memory;
 import java.util.Optional;
@@ -79,8 +78,7 @@ final class ModuleDefinition {
   /** Some linkers leave a pointer's place in the file empty, for the loader to fill. */
   private static boolean names(
       Memory memory, LoadedModule module, long linked, long place, String name) {
-    long pointer =
-        linked != 0 ? linked + module.bias() : memory.wordOrZero(place + module.bias());
+    long pointer = linked != 0 ? linked + module.bias() : memory.wordOrZero(place + module.bias());
     String text = memory.readUpTo(pointer, LONGEST_NAME).cString(0);
     return module.contains(pointer) && (text.equals(name) || text.endsWith("." + name));
   }

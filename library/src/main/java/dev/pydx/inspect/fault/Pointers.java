@@ -1,7 +1,5 @@
 package dev.pydx.inspect.fault;
 
-import dev.pydx.binary.Bytes;
-import dev.pydx.target.Memory;
 import dev.pydx.target.Registers;
 import dev.pydx.target.Target;
 import dev.pydx.unwind.NativeFrame;
