@@ -77,6 +77,18 @@
             <useModulePath>false</useModulePath>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <argLine>--enable-native-access=ALL-UNNAMED -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+            <properties>
+              <configurationParameters>
+                junit.jupiter.execution.parallel.enabled=true
+                junit.jupiter.execution.parallel.mode.default=concurrent
+                junit.jupiter.execution.parallel.config.strategy=fixed
+                junit.jupiter.execution.parallel.config.fixed.parallelism=2
+                junit.jupiter.execution.parallel.config.fixed.max-pool-size=2
+                jqwik.database=target/jqwik-database
+                jqwik.tries.default=300
+                jqwik.reporting.onlyfailures=true
+              </configurationParameters>
+            </properties>
             <systemPropertyVariables>
               <pydx.root>${maven.multiModuleProjectDirectory}</pydx.root>
             </systemPropertyVariables>

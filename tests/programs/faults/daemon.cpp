@@ -29,6 +29,7 @@ FUNCTION(await_start) {
 }
 
 FUNCTION(wake_and_linger) {
+  Unlocked unlocked;
   sem_post(&wake);
   pause();
   Py_RETURN_NONE;

@@ -55,17 +55,16 @@ class LayersTest {
 
   @Test
   void aLayerUsesOnlyThoseBelowIt() {
-    USES.forEach(
-        (layer, allowed) -> {
-          List<String> others = USES.keySet().stream().filter(it -> !allowed.contains(it)).toList();
-          noClasses()
-              .that()
-              .resideInAnyPackage(packages(List.of(layer)))
-              .should()
-              .dependOnClassesThat()
-              .resideInAnyPackage(packages(others))
-              .check(CLASSES);
-        });
+    USES.forEach((layer, allowed) -> {
+      List<String> others = USES.keySet().stream().filter(it -> !allowed.contains(it)).toList();
+      noClasses()
+          .that()
+          .resideInAnyPackage(packages(List.of(layer)))
+          .should()
+          .dependOnClassesThat()
+          .resideInAnyPackage(packages(others))
+          .check(CLASSES);
+    });
     slices().matching("dev.pydx.(*)..").should().beFreeOfCycles().check(CLASSES);
   }
 

@@ -40,8 +40,11 @@ class BlameTest {
   void aWheelIsFoundByItsRecordAndNotByItsName() throws IOException {
     write("tables-9.0.dist-info/METADATA", "Name: tables\nVersion: 9.0\n");
     write("tables-9.0.dist-info/RECORD", "tables/__init__.py,,\n");
-    write("fast_rows-1.4.2.dist-info/METADATA", "Metadata-Version: 2.1\nName: Fast-Rows\nVersion: 1.4.2\n");
-    write("fast_rows-1.4.2.dist-info/RECORD", "tables/rows.py,,\r\ntables/native/pointers.so,,\r\n");
+    write(
+        "fast_rows-1.4.2.dist-info/METADATA",
+        "Metadata-Version: 2.1\nName: Fast-Rows\nVersion: 1.4.2\n");
+    write(
+        "fast_rows-1.4.2.dist-info/RECORD", "tables/rows.py,,\r\ntables/native/pointers.so,,\r\n");
     assertFrom(blameOf(site.resolve("tables/native/pointers.so")), "Fast-Rows", "1.4.2");
   }
 
@@ -64,14 +67,16 @@ class BlameTest {
     String program =
         "import numpy; from numpy.lib.stride_tricks import as_strided;"
             + "as_strided(numpy.zeros(1), (2,), (1 << 46,))[1]";
-    JsonNode blame = Verdict.of(Python.SCIENCE.command("-c", program), folder).finding().get("blame");
+    JsonNode blame =
+        Verdict.of(Python.SCIENCE.command("-c", program), folder).finding().get("blame");
     assertFrom(blame, "numpy", Python.SCIENCE.ask("__import__('numpy').__version__"));
   }
 
   @Test
   void aSystemLibraryIsNamedAsDpkgKnowsIt() {
     String program = "import ctypes; ctypes.CDLL('libz.so.1').crc32(0, 8, 100)";
-    JsonNode blame = Verdict.of(Python.DEBIAN.command("-c", program), folder).finding().get("blame");
+    JsonNode blame =
+        Verdict.of(Python.DEBIAN.command("-c", program), folder).finding().get("blame");
     assertFrom(blame, "zlib1g", Command.of("dpkg-query", "-Wf", "${Version}", "zlib1g").output());
   }
 }

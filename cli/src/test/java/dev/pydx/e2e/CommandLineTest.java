@@ -38,8 +38,15 @@ class CommandLineTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "frobnicate", "dump", "dump --bogus 1", "dump --format yaml 1", "dump --sysroot /no/such 1",
-        "diagnose --fail-on sometimes 1", "run", "run --bogus true", "explain nonsense"
+        "frobnicate",
+        "dump",
+        "dump --bogus 1",
+        "dump --format yaml 1",
+        "dump --sysroot /no/such 1",
+        "diagnose --fail-on sometimes 1",
+        "run",
+        "run --bogus true",
+        "explain nonsense"
       })
   void wrongUsageGetsOneLine(String words) {
     Result result = Command.pydx(List.of(words.split(" "))).run().expect(2);
@@ -66,7 +73,8 @@ class CommandLineTest {
   @ValueSource(strings = {"run", "diagnose", "dump"})
   void everyOptionIsInTheReference(String command) throws IOException {
     String help = Command.pydx(command, "--help").output();
-    List<String> options = Pattern.compile("--[a-z-]+").matcher(help).results().map(MatchResult::group).toList();
+    List<String> options =
+        Pattern.compile("--[a-z-]+").matcher(help).results().map(MatchResult::group).toList();
     assertThat(options).contains("--json");
     assertThat(Files.readString(Project.ROOT.resolve("docs/commands.md"))).contains(options);
   }
@@ -82,9 +90,15 @@ class CommandLineTest {
 
   @Test
   void pySpysFlagsWorkAndTheSchemaHoldsThem() {
-    try (Child child = started(Python.DEBIAN.command("-c", "def f(rows=3): exec(\"" + IDLE + "\")\nf()"))) {
-      JsonNode report = Command.pydx("dump", "-p", child.pid(), "-nlj", "--full-filenames").run().expect(0).json();
-      assertThat(Schema.valid(report).at("/threads/0/frames").findValuesAsString("kind")).contains("native", "python");
+    try (Child child =
+        started(Python.DEBIAN.command("-c", "def f(rows=3): exec(\"" + IDLE + "\")\nf()"))) {
+      JsonNode report =
+          Command.pydx("dump", "-p", child.pid(), "-nlj", "--full-filenames")
+              .run()
+              .expect(0)
+              .json();
+      assertThat(Schema.valid(report).at("/threads/0/frames").findValuesAsString("kind"))
+          .contains("native", "python");
       assertThat(report.findValuesAsString("rows")).containsExactly("3");
       ((ObjectNode) report.at("/threads/0")).put("gil", "lost");
       assertThat(Schema.accepts(report)).isFalse();
@@ -107,7 +121,8 @@ class CommandLineTest {
     try (Child one = started(Python.DEBIAN.command("-c", IDLE));
         Child two = started(Python.DEBIAN.command("-c", IDLE))) {
       Path missing = folder.resolve("missing");
-      JsonNode report = Command.pydx("dump", "--json", one.pid(), missing, two.pid()).run().expect(0).json();
+      JsonNode report =
+          Command.pydx("dump", "--json", one.pid(), missing, two.pid()).run().expect(0).json();
       assertThat(Schema.valid(report).at("/others/0/target/pid").asInt()).isEqualTo(two.pid());
       assertThat(report.at("/checks/0/reason").asString()).contains(missing.toString());
     }
@@ -122,7 +137,8 @@ class CommandLineTest {
       assertThat(Command.pydx("dump", "-o", file, child.pid()).output()).isEmpty();
       assertThat(file).content().contains("<module>");
       assertThat(folder.toFile().list()).containsExactly("stacks.txt");
-      Result full = Command.pydx("dump", child.pid()).under("bash", "-c", "\"$@\" >/dev/full", "-").run();
+      Result full =
+          Command.pydx("dump", child.pid()).under("bash", "-c", "\"$@\" >/dev/full", "-").run();
       assertThat(full.expect(4).err()).hasLineCount(1);
     }
   }
@@ -140,7 +156,8 @@ class CommandLineTest {
 
   @Test
   void textFromTheTargetCannotSteerTheTerminal() {
-    String program = "import threading; threading.current_thread().name = 'caf\\xe9\\x1b[2J\\u202e'; " + IDLE;
+    String program =
+        "import threading; threading.current_thread().name = 'caf\\xe9\\x1b[2J\\u202e'; " + IDLE;
     try (Child child = started(Python.DEBIAN.command("-c", program))) {
       assertThat(Command.pydx("dump", child.pid()).output()).contains("\"café\\x1b[2J\\u202e\"");
       assertThat(Command.pydx("dump", "-j", child.pid()).output()).matches("[ -~]+\n");
@@ -149,6 +166,7 @@ class CommandLineTest {
 
   @Test
   void onlyDebugShowsAJavaStackTrace() {
-    assertThat(Command.pydx("dump", "--debug", folder).run().expect(3).err()).contains("\tat dev.pydx.");
+    assertThat(Command.pydx("dump", "--debug", folder).run().expect(3).err())
+        .contains("\tat dev.pydx.");
   }
 }

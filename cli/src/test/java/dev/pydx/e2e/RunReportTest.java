@@ -42,24 +42,37 @@ class RunReportTest {
     assertThat(result.err())
         .startsWith("ERROR  missing-thread-state (proven): ")
         .containsSubsequence(
-            "  - SIGSEGV reading 0x", "crash.py:9):  api.PyErr_SetString(", "  Fix: ",
-            "\"MainThread\" (crashed, released the GIL)", "    warn (", "Checked: one Python runtime");
-    assertThat(result.err().substring(0, result.err().indexOf("Thread ")).lines()).hasSizeLessThan(24);
+            "  - SIGSEGV reading 0x",
+            "crash.py:9):  api.PyErr_SetString(",
+            "  Fix: ",
+            "\"MainThread\" (crashed, released the GIL)",
+            "    warn (",
+            "Checked: one Python runtime");
+    assertThat(result.err().substring(0, result.err().indexOf("Thread ")).lines())
+        .hasSizeLessThan(24);
   }
 
   @Test
   void theSameBugIsCountedAndAnotherGetsItsOwnProcess() {
     Path file = folder.resolve("report.json");
     Result result =
-        shell("call divide; call null_read; call null_read; true", "--json", "-o", file).run().expect(0);
+        shell("call divide; call null_read; call null_read; true", "--json", "-o", file)
+            .run()
+            .expect(0);
     JsonNode report = Schema.valid(file);
     JsonNode findings = report.get("findings");
-    assertThat(findings.findValuesAsString("kind")).containsExactly("null-dereference", "unexplained-crash");
+    assertThat(findings.findValuesAsString("kind"))
+        .containsExactly("null-dereference", "unexplained-crash");
     assertThat(findings.findValuesAsString("count")).containsExactly("2", "1");
     assertThat(findings.get(0).has("subject")).isFalse();
     assertThat(report.at("/target/signal").asString()).isEqualTo("SIGSEGV");
     assertThat(report.get("others")).hasSize(1);
-    assertThat(report.get("others").get(findings.at("/1/subject").asInt()).at("/target/signal").asString())
+    assertThat(
+            report
+                .get("others")
+                .get(findings.at("/1/subject").asInt())
+                .at("/target/signal")
+                .asString())
         .isEqualTo("SIGFPE");
     assertThat(result.err()).containsOnlyOnce("ERROR  null-dereference");
   }
@@ -67,11 +80,13 @@ class RunReportTest {
   @Test
   void aSignatureFollowsTheBugAndNotThePath() throws IOException {
     Path moved = Files.createDirectory(folder.resolve("elsewhere"));
-    Files.copy(Faults.extension("pointers", Python.DEBIAN, Build.STRIPPED), moved.resolve("pointers.so"));
+    Files.copy(
+        Faults.extension("pointers", Python.DEBIAN, Build.STRIPPED), moved.resolve("pointers.so"));
     Path file = folder.resolve("report.json");
     String script = "call null_read; PYTHONPATH=" + moved + " call null_read; call null_write";
     shell(script, "--json", "-o", file).run().expect(SEGFAULT);
-    assertThat(Schema.valid(file).get("findings").findValuesAsString("count")).containsExactly("2", "1");
+    assertThat(Schema.valid(file).get("findings").findValuesAsString("count"))
+        .containsExactly("2", "1");
   }
 
   @Test
@@ -86,7 +101,8 @@ class RunReportTest {
     Result result = shell("exec timeout 100 $PYTHON $CALL pointers null_read", "--json").run();
     String json = result.expect(SEGFAULT).err().lines().toList().getLast();
     JsonNode report = Schema.valid(JsonMapper.shared().readTree(json));
-    assertThat(report.get("findings").findValuesAsString("kind")).containsExactly("null-dereference");
+    assertThat(report.get("findings").findValuesAsString("kind"))
+        .containsExactly("null-dereference");
   }
 
   @Test
