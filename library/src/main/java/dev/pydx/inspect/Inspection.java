@@ -63,9 +63,10 @@ public final class Inspection implements AutoCloseable {
       runtimes.add(summarize(reading));
     }
     StackCollector stacks = new StackCollector(code, snapshot.knowsAllStates());
+    WaitCollector waits = new WaitCollector(views);
     List<ThreadStack> threads = new ArrayList<>();
     for (ThreadView view : views) {
-      threads.add(stacks.collect(view, view.id() == crashedThread));
+      threads.add(stacks.collect(view, view.id() == crashedThread, waits.of(view)));
     }
     return new Subject(summary, runtimes, threads);
   }

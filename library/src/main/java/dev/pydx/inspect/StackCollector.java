@@ -3,6 +3,7 @@ package dev.pydx.inspect;
 import dev.pydx.python.PythonFrame;
 import dev.pydx.report.Frame;
 import dev.pydx.report.ThreadStack;
+import dev.pydx.report.Wait;
 import dev.pydx.stack.MergedFrame;
 import dev.pydx.target.NativeThread;
 import dev.pydx.target.WalkEnd;
@@ -24,7 +25,7 @@ final class StackCollector {
     this.knowsAllStates = knowsAllStates;
   }
 
-  ThreadStack collect(ThreadView view, boolean crashed) {
+  ThreadStack collect(ThreadView view, boolean crashed, Optional<Wait> wait) {
     OptionalLong ident = OptionalLong.empty();
     Optional<String> name = Optional.empty();
     WalkEnd end = WalkEnd.COMPLETE;
@@ -44,6 +45,7 @@ final class StackCollector {
         crashed,
         unknown ? ThreadStack.Gil.UNKNOWN : ThreadStack.Gil.valueOf(view.gil().name()),
         view.collecting(),
+        wait,
         frames(view),
         unknown && code == null ? ThreadStack.End.UNREADABLE : ThreadStack.End.valueOf(end.name()));
   }

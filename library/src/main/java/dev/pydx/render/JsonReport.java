@@ -94,6 +94,9 @@ public final class JsonReport {
     if (thread.collecting().isPresent()) {
       json.writeBooleanProperty("collecting", thread.collecting().get());
     }
+    if (thread.waitsFor().isPresent()) {
+      value("waits_for", thread.waitsFor().get().properties());
+    }
     objects("frames", thread.frames(), this::frame);
     name("end", thread.end());
   }

@@ -118,6 +118,9 @@ public final class TextReport {
     for (ThreadStack thread : subject.threads()) {
       List<String> lines = new ArrayList<>();
       lines.add(state(thread));
+      if (thread.waitsFor().isPresent()) {
+        lines.add(WaitText.line(thread.waitsFor().get()));
+      }
       lines.addAll(stacks.lines(thread.frames()));
       switch (thread.end()) {
         case COMPLETE -> {}

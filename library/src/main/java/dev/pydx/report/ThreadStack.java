@@ -19,6 +19,7 @@ public record ThreadStack(
     boolean crashed,
     Gil gil,
     Optional<Boolean> collecting,
+    Optional<Wait> waitsFor,
     List<Frame> frames,
     End end) {
 
