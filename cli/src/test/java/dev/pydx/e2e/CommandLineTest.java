@@ -84,7 +84,8 @@ class CommandLineTest {
     try (Child child = started(Python.DEBIAN.command("-c", IDLE))) {
       assertThat(Command.pydx("diagnose", child.pid()).output())
           .startsWith("OK  no fault found\n")
-          .containsSubsequence("<module> (<string>:1)", "Checked: no crash; one Python runtime");
+          .containsSubsequence(
+              "<module> (<string>:1)", "Checked: no crash; no hang; one Python runtime");
     }
   }
 

@@ -5,6 +5,7 @@ import dev.pydx.evidence.ProcessEvidence;
 import dev.pydx.report.Check;
 import dev.pydx.report.Finding;
 import dev.pydx.report.Finding.Severity;
+import dev.pydx.report.Kind;
 import dev.pydx.report.Report;
 import dev.pydx.report.Subject;
 import java.util.ArrayList;
@@ -41,6 +42,9 @@ public final class Diagnosis {
           new InvalidAccess(),
           new RacingThread());
 
+  /** Each finding stands: a process can hang in several ways at once. */
+  private static final List<HangRule> HANG_RULES = List.of();
+
   private static final List<HazardRule> HAZARD_RULES =
       List.of(new DuplicateRuntime(), new LibraryClash(), new AbiMismatch());
 
@@ -52,6 +56,10 @@ public final class Diagnosis {
 
   private final boolean keepsRepeats;
   private final List<Subject> subjects = new ArrayList<>();
+
+  /** The processes that have not crashed. They may wait for each other, so are judged together. */
+  private final List<ProcessEvidence> living = new ArrayList<>();
+
   private final Map<String, Tally> tallies = new LinkedHashMap<>();
   private final Map<String, Check> checks = new LinkedHashMap<>();
 
@@ -60,26 +68,58 @@ public final class Diagnosis {
     this.keepsRepeats = keepsRepeats;
   }
 
-  /** Judges a process. The result is a report of it alone, if it showed a new finding. */
+  /**
+   * Judges a process, except for the hangs of one that is alive, which {@link #report} finds. The
+   * result is a report of it alone, if it showed a new finding.
+   */
   public Optional<Report> add(ProcessEvidence process) {
     List<Check> own = new ArrayList<>();
     List<Finding> findings = judge(process, own);
     boolean news = false;
     for (Finding finding : findings) {
-      String key = finding.severity() + finding.signature();
-      news |= !tallies.containsKey(key);
-      tallies.merge(
-          key,
-          new Tally(finding, subjects.size(), 1),
-          (first, later) -> new Tally(first.finding(), first.process(), first.count() + 1));
+      news |= tally(finding, subjects.size());
     }
-    if (news || keepsRepeats) {
+    if (process.crash().isEmpty()) {
+      living.add(process);
+    }
+    if (news || keepsRepeats || process.crash().isEmpty()) {
       subjects.add(process.subject());
       own.forEach(this::note);
     }
     return news
         ? Optional.of(new Report(process.subject(), List.of(), findings, own))
         : Optional.empty();
+  }
+
+  /** Counts a finding of the subject at an index, and says whether it is new. */
+  private boolean tally(Finding finding, int process) {
+    Tally tally =
+        tallies.merge(
+            finding.severity() + finding.signature(),
+            new Tally(finding, process, 1),
+            (first, later) -> new Tally(first.finding(), first.process(), first.count() + 1));
+    return tally.count() == 1;
+  }
+
+  private void judgeLiving() {
+    List<HangRule.Hang> hangs = hangs(living);
+    for (HangRule.Hang hang : hangs) {
+      tally(hang.draft().finish(Severity.ERROR), subjects.indexOf(hang.process().subject()));
+    }
+    if (!hangs.isEmpty()) {
+      note(hangCheck(hangs));
+    }
+    living.clear();
+  }
+
+  private static List<HangRule.Hang> hangs(List<ProcessEvidence> processes) {
+    return HANG_RULES.stream().flatMap(rule -> rule.find(processes).stream()).toList();
+  }
+
+  private static Check hangCheck(List<HangRule.Hang> hangs) {
+    return hangs.isEmpty()
+        ? new Check("hang", Check.Result.PASSED, "no hang")
+        : new Check("hang", Check.Result.FAILED, hangs.getFirst().draft().summary());
   }
 
   /** Adds a check. Of several processes' results for one check, a failure stands. */
@@ -95,6 +135,7 @@ public final class Diagnosis {
 
   /** The report of all the processes that were added, of which there must be one. */
   public Report report() {
+    judgeLiving();
     List<Tally> ranked = new ArrayList<>(tallies.values());
     ranked.sort(Comparator.comparing(Tally::finding, RANK));
     int top = ranked.isEmpty() ? 0 : ranked.getFirst().process();
@@ -115,12 +156,14 @@ public final class Diagnosis {
   private static List<Finding> judge(ProcessEvidence process, List<Check> checks) {
     List<Finding> findings = new ArrayList<>();
     Optional<Draft> verdict = process.crash().map(crash -> explain(process, crash));
-    verdict.ifPresent(draft -> findings.add(draft.finish(Severity.ERROR)));
     if (verdict.isPresent()) {
-      checks.add(new Check("crash", Check.Result.FAILED, findings.getFirst().summary()));
+      checks.add(new Check("crash", Check.Result.FAILED, verdict.get().summary()));
+      for (Draft cause : causes(process, verdict.get(), checks)) {
+        findings.add(cause.finish(Severity.ERROR));
+      }
     } else {
       checks.add(new Check("crash", Check.Result.PASSED, "no crash"));
-      checks.add(Check.skipped("hang", "pydx does not look for deadlocks or other hangs"));
+      checks.add(hangCheck(List.of()));
     }
     for (HazardRule rule : HAZARD_RULES) {
       List<Draft> warnings = rule.warn(process);
@@ -140,6 +183,18 @@ public final class Diagnosis {
     checks.addAll(process.gaps());
     findings.sort(RANK);
     return findings;
+  }
+
+  /** A process that hung is often killed for it, and then the hang is the deeper cause. */
+  private static List<Draft> causes(ProcessEvidence process, Draft verdict, List<Check> checks) {
+    if (verdict.kind() != Kind.KILLED) {
+      return List.of(verdict);
+    }
+    List<HangRule.Hang> hangs = hangs(List.of(process));
+    checks.add(hangCheck(hangs));
+    return hangs.isEmpty()
+        ? List.of(verdict)
+        : hangs.stream().map(hang -> hang.draft().evidence("then " + verdict.summary())).toList();
   }
 
   private static Draft explain(ProcessEvidence process, Crash crash) {

@@ -8,11 +8,14 @@ import java.util.Optional;
 /**
  * All that is known of one process.
  *
+ * @param subject as the latest snapshot shows it
+ * @param series its snapshots, the latest last. A dump has one, and so has a crash.
  * @param runtimes the one that runs comes first
  * @param gaps what could not be collected, and why
  */
 public record ProcessEvidence(
     Subject subject,
+    List<Moment> series,
     Optional<Crash> crash,
     List<RuntimeCopy> runtimes,
     List<LibraryCopies> duplicates,

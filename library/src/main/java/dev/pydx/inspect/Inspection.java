@@ -1,7 +1,9 @@
 package dev.pydx.inspect;
 
 import dev.pydx.evidence.Crash;
+import dev.pydx.evidence.Moment;
 import dev.pydx.evidence.ProcessEvidence;
+import dev.pydx.evidence.Progress;
 import dev.pydx.evidence.Signal;
 import dev.pydx.inspect.binaries.Binaries;
 import dev.pydx.inspect.binaries.DuplicateCollector;
@@ -18,29 +20,81 @@ import dev.pydx.target.Limitation;
 import dev.pydx.target.NativeThread;
 import dev.pydx.target.ProcessInfo;
 import dev.pydx.target.Target;
+import dev.pydx.target.UnreadableTargetException;
 import dev.pydx.unwind.NativeStack;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One look at a process. Making it takes the snapshot; all else is done with the target running.
+ * A look at a process. Making it takes a snapshot, and so does {@link #lookAgain}; all else is done
+ * with the target running, and describes the latest snapshot.
  */
 public final class Inspection implements AutoCloseable {
   private final Target target;
-  private final Snapshot snapshot;
+  private final List<PythonRuntime> runtimes;
+  private final Options options;
   private final @Nullable NativeCode code;
   private final int crashedThread;
-  private final List<ThreadView> views;
+  private final List<Moment> earlier = new ArrayList<>();
+  private Snapshot snapshot;
+  private List<ThreadView> views;
+  private Map<Integer, Progress> progress = Map.of();
+  private @Nullable Moment moment;
+  private @Nullable Interval interval;
 
   public Inspection(Target target, List<PythonRuntime> runtimes, Options options) {
     this.target = target;
+    this.runtimes = runtimes;
+    this.options = options;
     this.snapshot = Snapshot.take(target, runtimes, options);
     this.code = options.nativeFrames() ? new NativeCode(target, options.symbolFolders()) : null;
     this.crashedThread = target.fatalSignal().map(FatalSignal::thread).orElse(-1);
     this.views = ThreadViews.of(snapshot, crashedThread, this::unwind);
+  }
+
+  /** Whether the target goes on running, so that a further snapshot can tell more. */
+  public boolean canLookAgain() {
+    return target.process().kind() == ProcessInfo.Kind.LIVE && crashedThread < 0;
+  }
+
+  /** Starts the interval before {@link #lookAgain}, so that several processes can share it. */
+  public void watch() {
+    if (canLookAgain() && interval == null) {
+      moment();
+      interval = new Interval(target, snapshot.threads());
+    }
+  }
+
+  /** Adds a snapshot to the series, after a short interval, unless the target has ended. */
+  public void lookAgain() {
+    watch();
+    if (interval == null) {
+      return;
+    }
+    Map<Integer, Progress> made = interval.end();
+    interval = null;
+    try {
+      Snapshot next = Snapshot.take(target, runtimes, options);
+      earlier.add(moment());
+      moment = null;
+      progress = made;
+      snapshot = next;
+      views = ThreadViews.of(next, crashedThread, this::unwind);
+    } catch (UnreadableTargetException ended) {
+      // The snapshots so far are all that there will be.
+    }
+  }
+
+  /** The latest snapshot as evidence. It must be made before the next one replaces its memory. */
+  private Moment moment() {
+    if (moment == null) {
+      moment = new Moment(subject(), progress);
+    }
+    return moment;
   }
 
   private Optional<NativeStack> unwind(NativeThread thread) {
@@ -58,9 +112,9 @@ public final class Inspection implements AutoCloseable {
             process.parentPid(),
             process.command(),
             target.fatalSignal().map(fatal -> Signal.nameOf(fatal.info().number())));
-    List<RuntimeSummary> runtimes = new ArrayList<>();
+    List<RuntimeSummary> summaries = new ArrayList<>();
     for (Snapshot.Reading reading : snapshot.readings()) {
-      runtimes.add(summarize(reading));
+      summaries.add(summarize(reading));
     }
     StackCollector stacks = new StackCollector(code, snapshot.knowsAllStates());
     WaitCollector waits = new WaitCollector(views);
@@ -68,7 +122,7 @@ public final class Inspection implements AutoCloseable {
     for (ThreadView view : views) {
       threads.add(stacks.collect(view, view.id() == crashedThread, waits.of(view)));
     }
-    return new Subject(summary, runtimes, threads);
+    return new Subject(summary, summaries, threads);
   }
 
   static RuntimeSummary summarize(Snapshot.Reading reading) {
@@ -84,15 +138,16 @@ public final class Inspection implements AutoCloseable {
   /** All that the rules need. The inspection must have been made with native frames. */
   public ProcessEvidence evidence() {
     NativeCode natives = Objects.requireNonNull(code);
-    List<PythonRuntime> runtimes =
-        snapshot.readings().stream().map(Snapshot.Reading::runtime).toList();
     Binaries binaries = new Binaries(target, runtimes);
     Optional<Crash> crash =
         target
             .fatalSignal()
             .map(new CrashCollector(target, snapshot, views, natives, binaries)::collect);
+    List<Moment> series = new ArrayList<>(earlier);
+    series.add(moment());
     return new ProcessEvidence(
-        subject(),
+        moment().subject(),
+        series,
         crash,
         RuntimeCollector.collect(snapshot, binaries),
         new DuplicateCollector(target, binaries).collect(),

@@ -3,13 +3,13 @@ package dev.pydx.job;
 import dev.pydx.diagnose.Diagnosis;
 import dev.pydx.report.Report;
 
-/** {@code pydx diagnose}: the cause of each target's crash, and any hazards. */
+/** {@code pydx diagnose}: the cause of each target's crash or hang, and any hazards. */
 public final class DiagnoseJob {
   private DiagnoseJob() {}
 
   public static Report run(Request request) {
     Diagnosis diagnosis = new Diagnosis(true);
-    Targets.inspect(request, true, inspection -> diagnosis.add(inspection.evidence()))
+    Targets.watch(request, inspection -> diagnosis.add(inspection.evidence()))
         .forEach(diagnosis::note);
     return diagnosis.report();
   }

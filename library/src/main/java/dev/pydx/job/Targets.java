@@ -11,13 +11,40 @@ import dev.pydx.target.Target;
 import dev.pydx.target.UnreadableTargetException;
 import dev.pydx.target.core.CoreTarget;
 import dev.pydx.target.live.LiveTarget;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** Opens the targets of a request one at a time. */
+/** Opens the targets of a request. */
 final class Targets {
   private static final int LONGEST_PID = 9;
+
+  private record Opened(Target target, Inspection inspection) implements AutoCloseable {
+    static Opened of(Target target, Options options) {
+      try {
+        return new Opened(target, new Inspection(target, runtimes(target, options), options));
+      } catch (RuntimeException e) {
+        target.close();
+        throw e;
+      }
+    }
+
+    /** Hands over the inspection, and then closes it. */
+    void read(Consumer<Inspection> reader) {
+      try (this) {
+        reader.accept(inspection);
+      }
+    }
+
+    @Override
+    public void close() {
+      try (target) {
+        inspection.close();
+      }
+    }
+  }
 
   private Targets() {}
 
@@ -27,6 +54,40 @@ final class Targets {
    * @throws UnreadableTargetException if none can be
    */
   static List<Check> inspect(Request request, boolean nativeFrames, Consumer<Inspection> reader) {
+    return open(request, nativeFrames, opened -> opened.read(reader));
+  }
+
+  /**
+   * As {@link #inspect}, with two snapshots of each live process. All the first ones come before
+   * any second one, so what both show of several processes held in all of them at once.
+   */
+  static List<Check> watch(Request request, Consumer<Inspection> reader) {
+    Deque<Opened> pending = new ArrayDeque<>();
+    try {
+      List<Check> skipped =
+          open(
+              request,
+              true,
+              opened -> {
+                if (pending.isEmpty() && !opened.inspection().canLookAgain()) {
+                  opened.read(reader);
+                } else {
+                  pending.add(opened);
+                  opened.inspection().watch();
+                }
+              });
+      pending.forEach(opened -> opened.inspection().lookAgain());
+      while (!pending.isEmpty()) {
+        pending.remove().read(reader);
+      }
+      return skipped;
+    } finally {
+      pending.forEach(Opened::close);
+    }
+  }
+
+  /** The {@code owner} must close what it is given. */
+  private static List<Check> open(Request request, boolean nativeFrames, Consumer<Opened> owner) {
     Options options = new Options(nativeFrames, request.locals(), request.symbolFolders());
     List<UnreadableTargetException> failures = new ArrayList<>();
     List<Check> skipped = new ArrayList<>();
@@ -34,9 +95,8 @@ final class Targets {
     for (String source : request.targets()) {
       List<String> family = family(source, request.subprocesses());
       for (String member : family) {
-        try (Target target = open(member, request);
-            Inspection inspection = new Inspection(target, runtimes(target, options), options)) {
-          reader.accept(inspection);
+        try {
+          owner.accept(Opened.of(open(member, request), options));
           any = true;
         } catch (UnreadableTargetException e) {
           failures.add(e);

@@ -37,6 +37,11 @@ public interface Target extends AutoCloseable {
    */
   <T> T snapshot(Detail detail, Function<List<NativeThread>, T> reader);
 
+  /** What a thread has had of the CPU by now. Asking does not disturb it. A dump does not say. */
+  default Optional<ThreadUsage> usage(int thread) {
+    return Optional.empty();
+  }
+
   @Override
   void close();
 }

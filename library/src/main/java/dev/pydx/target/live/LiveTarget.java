@@ -14,9 +14,11 @@ import dev.pydx.target.ModuleLoader;
 import dev.pydx.target.NativeThread;
 import dev.pydx.target.ProcessInfo;
 import dev.pydx.target.Target;
+import dev.pydx.target.ThreadUsage;
 import dev.pydx.target.UnreadableTargetException;
 import dev.pydx.target.X64;
 import dev.pydx.target.control.Control;
+import dev.pydx.target.proc.Task;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -138,6 +140,19 @@ public final class LiveTarget implements Target {
   @Override
   public <T> T snapshot(Detail detail, Function<List<NativeThread>, T> reader) {
     return threads.snapshot(detail, reader);
+  }
+
+  @Override
+  public Optional<ThreadUsage> usage(int thread) {
+    Task task = Task.of(access.pid(), thread);
+    return task.status()
+        .filter(status -> !status.dead())
+        .map(status ->
+            new ThreadUsage(
+                status.running(),
+                task.cpuNanos(),
+                status.contextSwitches(),
+                status.voluntarySwitches()));
   }
 
   @Override

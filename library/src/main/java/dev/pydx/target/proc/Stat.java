@@ -5,8 +5,12 @@ package dev.pydx.target.proc;
  *
  * @param terminal the device number of the controlling terminal, or 0
  * @param flags the PF_ flags of the kernel's include/linux/sched.h
+ * @param cpuNanos user and system time, in steps of 10 ms
  */
-public record Stat(int group, int session, int terminal, long flags) {
+public record Stat(int group, int session, int terminal, long flags, long cpuNanos) {
+  /** USER_HZ is 100 on every architecture that Linux still supports but Alpha. */
+  private static final long TICK_NANOS = 10_000_000;
+
   private static final long PF_DUMPCORE = 0x200;
   private static final long PF_SIGNALED = 0x400;
   private static final long PF_KTHREAD = 0x200000;
@@ -18,7 +22,8 @@ public record Stat(int group, int session, int terminal, long flags) {
         Integer.parseInt(fields[2]),
         Integer.parseInt(fields[3]),
         Integer.parseInt(fields[4]),
-        Long.parseLong(fields[6]));
+        Long.parseLong(fields[6]),
+        (Long.parseLong(fields[11]) + Long.parseLong(fields[12])) * TICK_NANOS);
   }
 
   public boolean kernelThread() {

@@ -51,6 +51,13 @@ public final class Task {
     return text.isEmpty() ? Optional.empty() : Optional.of(Stat.parse(text));
   }
 
+  /** A thread's time on a CPU. Not every kernel has "schedstat", which is the finer source. */
+  public long cpuNanos() {
+    String text = text("schedstat");
+    long nanos = text.isEmpty() ? 0 : Long.parseLong(text.substring(0, text.indexOf(' ')));
+    return nanos != 0 ? nanos : stat().map(Stat::cpuNanos).orElse(0L);
+  }
+
   /** Where the thread is, if it is off the CPU and not waiting for one. */
   public Optional<Sleep> sleep() {
     return Sleep.parse(text("syscall"));

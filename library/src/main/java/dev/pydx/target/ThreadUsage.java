@@ -1,0 +1,10 @@
+package dev.pydx.target;
+
+/**
+ * What a thread of a live process has had of the CPU since it started.
+ *
+ * @param running whether it is on a CPU or waiting for one
+ * @param switches how often it has left a CPU
+ * @param sleeps how many of those times were to wait for something
+ */
+public record ThreadUsage(boolean running, long cpuNanos, long switches, long sleeps) {}
