@@ -3,6 +3,7 @@
 #define NDEBUG 1
 #include <Python.h>
 #include <frameobject.h>
+#include <opcode.h>
 #include <stddef.h>
 #include <stdio.h>
 #include <string.h>

@@ -69,6 +69,7 @@ final class Arguments {
         targets,
         has(Flag.NATIVE),
         has(Flag.LOCALS),
+        has(Flag.TASKS),
         !has(Flag.NONBLOCKING),
         has(Flag.SUBPROCESSES),
         sysroots.isEmpty() ? Optional.empty() : Optional.of(sysroots.getLast()),

@@ -64,7 +64,11 @@ final class Commands {
           }
         };
     RunJob.Outcome outcome =
-        new RunJob(arguments.has(Flag.LOCALS), arguments.folders(Flag.SYMBOLS), observer)
+        new RunJob(
+                arguments.has(Flag.LOCALS),
+                arguments.has(Flag.TASKS),
+                arguments.folders(Flag.SYMBOLS),
+                observer)
             .run(command, !arguments.has(Flag.NO_FOLLOW));
     Report report = outcome.report();
     if (file.isPresent()) {

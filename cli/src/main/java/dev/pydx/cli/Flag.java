@@ -9,6 +9,7 @@ enum Flag {
   CORE("c", "FILE", "a core to read, as py-spy takes it"),
   NATIVE("n", "", "merge native frames into the stacks"),
   LOCALS("l", "", "show the local variables of Python frames"),
+  TASKS("", "", "also show asyncio tasks and suspended greenlets"),
   SUBPROCESSES("s", "", "also read the Python processes that descend from a pid"),
   NONBLOCKING("", "", "never pause a live process"),
   FULL_FILENAMES("", "", "has no effect: file names are always whole"),

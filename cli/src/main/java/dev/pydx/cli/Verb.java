@@ -33,7 +33,14 @@ enum Verb {
     Set<Flag> flags = EnumSet.of(Flag.DEBUG, Flag.HELP);
     if (this != EXPLAIN) {
       flags.addAll(
-          EnumSet.of(Flag.NATIVE, Flag.LOCALS, Flag.SYMBOLS, Flag.FORMAT, Flag.JSON, Flag.OUTPUT));
+          EnumSet.of(
+              Flag.NATIVE,
+              Flag.LOCALS,
+              Flag.TASKS,
+              Flag.SYMBOLS,
+              Flag.FORMAT,
+              Flag.JSON,
+              Flag.OUTPUT));
     }
     if (this == DUMP || this == DIAGNOSE) {
       flags.addAll(EnumSet.range(Flag.PID, Flag.SYSROOT));

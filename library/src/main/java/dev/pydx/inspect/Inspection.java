@@ -122,7 +122,7 @@ public final class Inspection implements AutoCloseable {
     for (ThreadView view : views) {
       threads.add(stacks.collect(view, view.id() == crashedThread, waits.of(view)));
     }
-    return new Subject(summary, summaries, threads);
+    return new Subject(summary, summaries, threads, Optional.empty());
   }
 
   static RuntimeSummary summarize(Snapshot.Reading reading) {

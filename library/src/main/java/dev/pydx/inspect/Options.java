@@ -8,4 +8,5 @@ import java.util.List;
  *
  * @param symbolFolders where else to look for debug files
  */
-public record Options(boolean nativeFrames, boolean locals, List<Path> symbolFolders) {}
+public record Options(
+    boolean nativeFrames, boolean locals, boolean tasks, List<Path> symbolFolders) {}

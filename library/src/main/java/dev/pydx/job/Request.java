@@ -14,6 +14,7 @@ public record Request(
     List<String> targets,
     boolean nativeFrames,
     boolean locals,
+    boolean tasks,
     boolean mayPause,
     boolean subprocesses,
     Optional<Path> sysroot,

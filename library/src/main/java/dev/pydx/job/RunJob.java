@@ -35,8 +35,8 @@ public final class RunJob {
   private final Diagnosis diagnosis = new Diagnosis(false);
   private final List<Check> notices = new ArrayList<>();
 
-  public RunJob(boolean locals, List<Path> symbolFolders, Observer observer) {
-    this.options = new Options(true, locals, symbolFolders);
+  public RunJob(boolean locals, boolean tasks, List<Path> symbolFolders, Observer observer) {
+    this.options = new Options(true, locals, tasks, symbolFolders);
     this.observer = observer;
   }
 
@@ -89,6 +89,7 @@ public final class RunJob {
             TargetSummary.Kind.LIVE, command.getFirst(), 0, 0, command, Optional.empty());
     List<Check> checks =
         notices.isEmpty() ? List.of(new Check("crash", Check.Result.PASSED, "no crash")) : notices;
-    return new Report(new Subject(target, List.of(), List.of()), List.of(), List.of(), checks);
+    return new Report(
+        new Subject(target, List.of(), List.of(), Optional.empty()), List.of(), List.of(), checks);
   }
 }

@@ -88,7 +88,8 @@ final class Targets {
 
   /** The {@code owner} must close what it is given. */
   private static List<Check> open(Request request, boolean nativeFrames, Consumer<Opened> owner) {
-    Options options = new Options(nativeFrames, request.locals(), request.symbolFolders());
+    Options options =
+        new Options(nativeFrames, request.locals(), request.tasks(), request.symbolFolders());
     List<UnreadableTargetException> failures = new ArrayList<>();
     List<Check> skipped = new ArrayList<>();
     boolean any = false;

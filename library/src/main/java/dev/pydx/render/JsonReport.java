@@ -8,6 +8,7 @@ import dev.pydx.report.Report;
 import dev.pydx.report.RuntimeSummary;
 import dev.pydx.report.Subject;
 import dev.pydx.report.TargetSummary;
+import dev.pydx.report.TaskStack;
 import dev.pydx.report.ThreadStack;
 import java.io.ByteArrayOutputStream;
 import java.math.BigInteger;
@@ -69,6 +70,9 @@ public final class JsonReport {
     json.writeEndObject();
     objects("runtimes", subject.runtimes(), this::runtime);
     objects("threads", subject.threads(), this::thread);
+    if (subject.tasks().isPresent()) {
+      objects("tasks", subject.tasks().get(), this::task);
+    }
   }
 
   private void runtime(RuntimeSummary runtime) {
@@ -99,6 +103,32 @@ public final class JsonReport {
     }
     objects("frames", thread.frames(), this::frame);
     name("end", thread.end());
+  }
+
+  private void task(TaskStack task) {
+    name("kind", task.kind());
+    json.writeStringProperty("name", task.name());
+    json.writeStringProperty("address", Names.hex(task.address()));
+    name("state", task.state());
+    positive("thread", task.thread().orElse(0));
+    if (!task.awaits().isEmpty()) {
+      objects("awaits", task.awaits(), this::awaited);
+    }
+    if (task.via().isPresent()) {
+      name("via", task.via().get());
+    }
+    if (task.timed().isPresent()) {
+      json.writeBooleanProperty("timed", task.timed().get());
+    }
+    positive("cycle", task.cycle());
+    objects("frames", task.frames(), this::frame);
+    name("end", task.end());
+  }
+
+  private void awaited(TaskStack.Awaited awaited) {
+    json.writeStringProperty("kind", awaited.name().isPresent() ? "task" : "future");
+    text("name", awaited.name());
+    json.writeStringProperty("address", Names.hex(awaited.address()));
   }
 
   private void frame(Frame frame) {

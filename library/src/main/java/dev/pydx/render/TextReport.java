@@ -110,6 +110,9 @@ public final class TextReport {
     }
     out.blank();
     threads(subject);
+    if (subject.tasks().isPresent()) {
+      new TaskText(out, new StackText(subject.runtimes())).add(subject.tasks().get());
+    }
   }
 
   private void threads(Subject subject) {
