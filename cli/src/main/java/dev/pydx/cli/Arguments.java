@@ -3,9 +3,11 @@ package dev.pydx.cli;
 import dev.pydx.job.Request;
 import dev.pydx.report.Finding.Severity;
 import dev.pydx.report.Names;
+import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -74,6 +76,29 @@ final class Arguments {
         has(Flag.SUBPROCESSES),
         sysroots.isEmpty() ? Optional.empty() : Optional.of(sysroots.getLast()),
         folders(Flag.SYMBOLS));
+  }
+
+  /** The one process of a command that takes no other target. */
+  int pid() {
+    List<String> targets = new ArrayList<>(values(Flag.PID));
+    targets.addAll(operands());
+    if (targets.size() != 1 || !targets.getFirst().matches("[0-9]{1,9}")) {
+      throw usage("give one pid");
+    }
+    return Integer.parseInt(targets.getFirst());
+  }
+
+  Optional<Duration> timeout() {
+    Optional<String> text = value(Flag.TIMEOUT);
+    if (text.isEmpty()) {
+      return Optional.empty();
+    }
+    boolean number = text.get().matches("[0-9]{1,9}(\\.[0-9]*)?|\\.[0-9]+");
+    long nanos = number ? new BigDecimal(text.get()).movePointRight(9).longValue() : 0;
+    if (nanos == 0) {
+      throw usage("--timeout takes a number of seconds above 0, not '" + text.get() + "'");
+    }
+    return Optional.of(Duration.ofNanos(nanos));
   }
 
   List<Path> folders(Flag flag) {

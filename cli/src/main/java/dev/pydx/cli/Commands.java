@@ -2,6 +2,7 @@ package dev.pydx.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.pydx.job.CaptureJob;
 import dev.pydx.job.DiagnoseJob;
 import dev.pydx.job.DumpJob;
 import dev.pydx.job.Request;
@@ -10,6 +11,7 @@ import dev.pydx.render.JsonReport;
 import dev.pydx.render.TextReport;
 import dev.pydx.report.Finding.Severity;
 import dev.pydx.report.Report;
+import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 
@@ -69,15 +71,30 @@ final class Commands {
                 arguments.has(Flag.TASKS),
                 arguments.folders(Flag.SYMBOLS),
                 observer)
-            .run(command, !arguments.has(Flag.NO_FOLLOW));
+            .run(command, !arguments.has(Flag.NO_FOLLOW), arguments.timeout());
     Report report = outcome.report();
     if (file.isPresent()) {
+      if (outcome.timedOut()) {
+        observer.incident(report);
+      }
       file.get().write(render(report));
-    } else if (json && !report.findings().isEmpty()) {
+    } else if (outcome.timedOut() || (json && !report.findings().isEmpty())) {
       console.alert(render(report));
     }
     boolean fails = outcome.status() == 0 && failOn.filter(report::reaches).isPresent();
     return fails ? 1 : outcome.status();
+  }
+
+  int capture() {
+    int pid = arguments.pid();
+    OutputFile output = file.orElseThrow(() -> arguments.usage("give the file to write with -o"));
+    try {
+      CaptureJob.run(pid, !arguments.has(Flag.NONBLOCKING), output.path())
+          .forEach(console::complain);
+    } catch (IOException e) {
+      throw output.failure(e);
+    }
+    return 0;
   }
 
   int explain() {

@@ -16,11 +16,12 @@ enum Flag {
   SYSROOT("", "DIR", "where the binaries of a core are"),
   SYMBOLS("", "DIR", "where else to look for debug files; may be repeated"),
   NO_FOLLOW("", "", "supervise only the command's own process"),
+  TIMEOUT("", "SECONDS", "when that time is up, diagnose the command's tree, end it and exit 124"),
   NO_HEAP("", "", "has no effect: pydx does not check the heap"),
   FAIL_ON("", "LEVEL", "exit 1 on a finding this severe: error, warning, info or never"),
   FORMAT("f", "NAME", "text (the default) or json"),
   JSON("j", "", "short for --format json"),
-  OUTPUT("o", "FILE", "write the report to a file"),
+  OUTPUT("o", "FILE", "write the report, or the capture, to a file"),
   DEBUG("", "", "show the Java stack trace of an error"),
   HELP("h", "", "show this help");
 

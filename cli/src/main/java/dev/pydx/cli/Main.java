@@ -73,6 +73,7 @@ public final class Main {
       case RUN -> commands.run();
       case DIAGNOSE -> commands.diagnose();
       case DUMP -> commands.dump();
+      case CAPTURE -> commands.capture();
       case EXPLAIN -> commands.explain();
     };
   }

@@ -24,8 +24,12 @@ final class OutputFile {
         Files.delete(Files.createFile(temporary()));
       }
     } catch (IOException e) {
-      throw failure(reason(e));
+      throw failure(e);
     }
+  }
+
+  Path path() {
+    return path;
   }
 
   void write(byte[] bytes) {
@@ -42,7 +46,7 @@ final class OutputFile {
         Files.deleteIfExists(temporary);
       }
     } catch (IOException e) {
-      throw failure(reason(e));
+      throw failure(e);
     }
   }
 
@@ -67,6 +71,10 @@ final class OutputFile {
       return "permission denied";
     }
     return String.valueOf(e instanceof FileSystemException it ? it.getReason() : e.getMessage());
+  }
+
+  Failure failure(IOException e) {
+    return failure(reason(e));
   }
 
   private Failure failure(String reason) {

@@ -10,6 +10,8 @@ enum Verb {
   DIAGNOSE(
       "[OPTIONS] TARGET...", "Name the cause of a crash in a core, and hazards in a live process."),
   DUMP("[OPTIONS] TARGET...", "Print the stack of every thread."),
+  CAPTURE(
+      "[OPTIONS] PID -o FILE", "Write a core of a live process that needs none of its binaries."),
   EXPLAIN("[KIND]", "Print the manual entry of a kind of finding, or list the kinds.");
 
   private final String arguments;
@@ -31,7 +33,9 @@ enum Verb {
 
   Set<Flag> flags() {
     Set<Flag> flags = EnumSet.of(Flag.DEBUG, Flag.HELP);
-    if (this != EXPLAIN) {
+    if (this == CAPTURE) {
+      flags.addAll(EnumSet.of(Flag.PID, Flag.NONBLOCKING, Flag.OUTPUT));
+    } else if (this != EXPLAIN) {
       flags.addAll(
           EnumSet.of(
               Flag.NATIVE,
@@ -49,7 +53,7 @@ enum Verb {
       flags.addAll(EnumSet.of(Flag.NO_HEAP, Flag.FAIL_ON));
     }
     if (this == RUN) {
-      flags.add(Flag.NO_FOLLOW);
+      flags.addAll(EnumSet.of(Flag.NO_FOLLOW, Flag.TIMEOUT));
     }
     return flags;
   }

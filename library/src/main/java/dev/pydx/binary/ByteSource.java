@@ -10,4 +10,7 @@ public interface ByteSource {
    * @throws FormatException if the source does not hold all of it
    */
   Bytes slice(long offset, long length);
+
+  /** Lets go of the file behind it, if it has one of its own. */
+  default void close() {}
 }

@@ -165,7 +165,9 @@ public final class Diagnosis {
       checks.add(new Check("crash", Check.Result.PASSED, "no crash"));
       checks.add(hangCheck(List.of()));
     }
-    for (HazardRule rule : HAZARD_RULES) {
+    // A member of a tree that is not Python matters only as something to wait for.
+    boolean bystander = verdict.isEmpty() && process.runtimes().isEmpty();
+    for (HazardRule rule : bystander ? List.<HazardRule>of() : HAZARD_RULES) {
       List<Draft> warnings = rule.warn(process);
       Check clean = rule.clean(process);
       for (Draft warning : warnings) {

@@ -111,7 +111,8 @@ public final class Inspection implements AutoCloseable {
             process.pid(),
             process.parentPid(),
             process.command(),
-            target.fatalSignal().map(fatal -> Signal.nameOf(fatal.info().number())));
+            target.fatalSignal().map(fatal -> Signal.nameOf(fatal.info().number())),
+            Rank.of(target));
     List<RuntimeSummary> summaries = new ArrayList<>();
     for (Snapshot.Reading reading : snapshot.readings()) {
       summaries.add(summarize(reading));

@@ -9,8 +9,8 @@ public final class DiagnoseJob {
 
   public static Report run(Request request) {
     Diagnosis diagnosis = new Diagnosis(true);
-    Targets.watch(request, inspection -> diagnosis.add(inspection.evidence()))
+    Targets.watch(request, true, inspection -> diagnosis.add(inspection.evidence()))
         .forEach(diagnosis::note);
-    return diagnosis.report();
+    return Lineup.of(diagnosis.report());
   }
 }

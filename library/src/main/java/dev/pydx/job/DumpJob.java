@@ -22,6 +22,7 @@ public final class DumpJob {
               checks.addAll(inspection.gaps());
             });
     checks.addAll(unread);
-    return new Report(subjects.getFirst(), subjects.subList(1, subjects.size()), List.of(), checks);
+    return Lineup.of(
+        new Report(subjects.getFirst(), subjects.subList(1, subjects.size()), List.of(), checks));
   }
 }

@@ -13,18 +13,23 @@ import dev.pydx.target.core.CoreTarget;
 import dev.pydx.target.live.LiveTarget;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Deque;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /** Opens the targets of a request. */
 final class Targets {
   private static final int LONGEST_PID = 9;
 
-  private record Opened(Target target, Inspection inspection) implements AutoCloseable {
-    static Opened of(Target target, Options options) {
+  private record Opened(Target target, boolean python, Inspection inspection)
+      implements AutoCloseable {
+    static Opened of(Target target, Options options, boolean inTree) {
       try {
-        return new Opened(target, new Inspection(target, runtimes(target, options), options));
+        List<PythonRuntime> runtimes = runtimes(target, options, inTree);
+        return new Opened(target, !runtimes.isEmpty(), new Inspection(target, runtimes, options));
       } catch (RuntimeException e) {
         target.close();
         throw e;
@@ -54,20 +59,23 @@ final class Targets {
    * @throws UnreadableTargetException if none can be
    */
   static List<Check> inspect(Request request, boolean nativeFrames, Consumer<Inspection> reader) {
-    return open(request, nativeFrames, opened -> opened.read(reader));
+    return open(request, nativeFrames, true, opened -> opened.read(reader));
   }
 
   /**
    * As {@link #inspect}, with two snapshots of each live process. All the first ones come before
    * any second one, so what both show of several processes held in all of them at once.
+   *
+   * @param needsPython whether a tree in which no process is Python counts as unreadable
    */
-  static List<Check> watch(Request request, Consumer<Inspection> reader) {
+  static List<Check> watch(Request request, boolean needsPython, Consumer<Inspection> reader) {
     Deque<Opened> pending = new ArrayDeque<>();
     try {
       List<Check> skipped =
           open(
               request,
               true,
+              needsPython,
               opened -> {
                 if (pending.isEmpty() && !opened.inspection().canLookAgain()) {
                   opened.read(reader);
@@ -87,39 +95,54 @@ final class Targets {
   }
 
   /** The {@code owner} must close what it is given. */
-  private static List<Check> open(Request request, boolean nativeFrames, Consumer<Opened> owner) {
+  private static List<Check> open(
+      Request request, boolean nativeFrames, boolean needsPython, Consumer<Opened> owner) {
     Options options =
         new Options(nativeFrames, request.locals(), request.tasks(), request.symbolFolders());
     List<UnreadableTargetException> failures = new ArrayList<>();
     List<Check> skipped = new ArrayList<>();
     boolean any = false;
-    for (String source : request.targets()) {
-      List<String> family = family(source, request.subprocesses());
-      for (String member : family) {
-        try {
-          owner.accept(Opened.of(open(member, request), options));
-          any = true;
-        } catch (UnreadableTargetException e) {
+    for (String member : members(request)) {
+      boolean inTree = request.subprocesses() && isPid(member);
+      try {
+        Opened opened = Opened.of(open(member, request), options, inTree);
+        owner.accept(opened);
+        any |= opened.python() || !needsPython;
+      } catch (UnreadableTargetException e) {
+        if (request.targets().contains(member) || !LiveTarget.hasEnded(Integer.parseInt(member))) {
           failures.add(e);
           skipped.add(Check.skipped("target", String.valueOf(e.getMessage())));
         }
       }
     }
     if (!any) {
-      throw failures.getFirst();
+      throw failures.isEmpty() ? noPython(request) : failures.getFirst();
     }
     return skipped;
   }
 
-  private static List<String> family(String source, boolean subprocesses) {
-    List<String> family = new ArrayList<>(List.of(source));
-    if (subprocesses && isPid(source) && source.length() <= LONGEST_PID) {
-      ProcessHandle.of(Long.parseLong(source)).stream()
-          .flatMap(ProcessHandle::descendants)
-          .filter(process -> !process.equals(ProcessHandle.current()))
-          .forEach(process -> family.add(Long.toString(process.pid())));
+  private static UnreadableTargetException noPython(Request request) {
+    return new UnreadableTargetException(
+        "process "
+            + String.join(", ", request.targets())
+            + " is not Python, nor is any that descends from it; check the pid");
+  }
+
+  /** The targets, each pid followed by its descendants if those are wanted. */
+  private static Collection<String> members(Request request) {
+    if (!request.subprocesses()) {
+      return request.targets();
     }
-    return family;
+    Set<String> members = new LinkedHashSet<>();
+    for (String source : request.targets()) {
+      if (members.add(source) && isPid(source) && source.length() <= LONGEST_PID) {
+        ProcessHandle.of(Long.parseLong(source)).stream()
+            .flatMap(ProcessHandle::descendants)
+            .filter(process -> !process.equals(ProcessHandle.current()))
+            .forEach(process -> members.add(Long.toString(process.pid())));
+      }
+    }
+    return members;
   }
 
   private static Target open(String source, Request request) {
@@ -142,9 +165,12 @@ final class Targets {
   }
 
   /** A Python that cannot be read still has native stacks, and its crash a native cause. */
-  private static List<PythonRuntime> runtimes(Target target, Options options) {
+  private static List<PythonRuntime> runtimes(Target target, Options options, boolean inTree) {
     List<PythonRuntime> runtimes = Runtimes.find(target);
-    if (runtimes.isEmpty()) {
+    if (runtimes.isEmpty() && inTree) {
+      // It may be what a Python process waits for.
+      return runtimes;
+    } else if (runtimes.isEmpty()) {
       throw new UnreadableTargetException(notPython(target));
     }
     boolean useful = options.nativeFrames() && target.fatalSignal().isPresent();
@@ -152,6 +178,13 @@ final class Targets {
       throw new UnreadableTargetException(runtimes.getFirst().unsupported().get());
     }
     return runtimes;
+  }
+
+  /** Throws {@link UnreadableTargetException} unless it is a Python of any version. */
+  static void requirePython(Target target) {
+    if (Runtimes.find(target).isEmpty()) {
+      throw new UnreadableTargetException(notPython(target));
+    }
   }
 
   private static String notPython(Target target) {

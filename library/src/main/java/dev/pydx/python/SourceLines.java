@@ -1,10 +1,8 @@
 package dev.pydx.python;
 
+import dev.pydx.binary.ByteSource;
+import dev.pydx.binary.FormatException;
 import dev.pydx.target.FileRoot;
-import java.io.FileInputStream;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -51,15 +49,18 @@ final class SourceLines {
   }
 
   private Optional<SourceFile> open(String name) {
-    Optional<Path> path =
-        name.startsWith("<") && name.endsWith(">") ? Optional.empty() : root.file(name);
-    if (path.isEmpty()) {
+    Optional<ByteSource> file =
+        name.startsWith("<") && name.endsWith(">") ? Optional.empty() : root.open(name);
+    if (file.isEmpty()) {
       return Optional.empty();
     }
-    try (InputStream in = new FileInputStream(path.get().toFile())) {
-      return Optional.of(new SourceFile(in.readNBytes(MAX_FILE)));
-    } catch (IOException e) {
+    try {
+      long size = Math.min(file.get().size(), MAX_FILE);
+      return Optional.of(new SourceFile(file.get().slice(0, size).toArray()));
+    } catch (FormatException e) {
       return Optional.empty();
+    } finally {
+      file.get().close();
     }
   }
 }

@@ -67,6 +67,9 @@ public final class JsonReport {
       value("command", target.command());
     }
     text("signal", target.signal());
+    if (target.rank().isPresent()) {
+      json.writeNumberProperty("rank", target.rank().getAsInt());
+    }
     json.writeEndObject();
     objects("runtimes", subject.runtimes(), this::runtime);
     objects("threads", subject.threads(), this::thread);

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** A report for people: the verdict, then the threads, then what was checked. */
 public final class TextReport {
@@ -25,8 +26,11 @@ public final class TextReport {
   public static String render(Report report) {
     TextReport text = new TextReport();
     text.findings(report);
-    text.subject(report.subject());
-    report.others().forEach(text::subject);
+    if (report.others().isEmpty()) {
+      text.subject(report.subject());
+    } else {
+      AlikeProcesses.of(report).forEach(text::alike);
+    }
     text.checks(report.checks());
     return text.out.toString();
   }
@@ -44,10 +48,14 @@ public final class TextReport {
     for (Check check : report.checks()) {
       judged |= check.result() == Check.Result.PASSED;
     }
-    if (judged && report.findings().isEmpty()) {
+    Optional<String> timeout = failure(report, Check.TIMEOUT);
+    if (timeout.isPresent()) {
+      out.add(
+          "TIMEOUT  " + timeout.get() + (report.findings().isEmpty() ? "; no fault found" : ""));
+    } else if (judged && report.findings().isEmpty()) {
       out.add("OK  no fault found");
-      out.blank();
     }
+    out.blank();
     for (Finding finding : report.findings()) {
       Subject subject =
           finding.subject().isPresent()
@@ -55,6 +63,20 @@ public final class TextReport {
               : report.subject();
       finding(finding, report.others().isEmpty() ? 0 : subject.target().pid());
     }
+    Optional<String> odd = failure(report, Check.PEERS);
+    if (odd.isPresent()) {
+      out.add("Odd one out: " + odd.get() + ".");
+      out.blank();
+    }
+  }
+
+  private static Optional<String> failure(Report report, String name) {
+    for (Check check : report.checks()) {
+      if (check.name().equals(name) && check.result() == Check.Result.FAILED) {
+        return Optional.of(check.reason());
+      }
+    }
+    return Optional.empty();
   }
 
   private void finding(Finding finding, int pid) {
@@ -85,6 +107,14 @@ public final class TextReport {
     out.add("  Blame: " + blame.module() + origin);
   }
 
+  private void alike(List<Subject> processes) {
+    if (processes.size() > 1) {
+      out.wrap(
+          processes.size() + " processes with the same stacks: ", AlikeProcesses.names(processes));
+    }
+    subject(processes.getFirst());
+  }
+
   private void subject(Subject subject) {
     TargetSummary target = subject.target();
     String command = String.join(" ", target.command());
@@ -93,7 +123,7 @@ public final class TextReport {
     }
     out.add(
         "Process"
-            + (target.pid() > 0 ? " " + target.pid() : "")
+            + (target.pid() > 0 ? " " + target.label() : "")
             + (target.kind() == TargetSummary.Kind.CORE ? " in " + target.source() : "")
             + (target.signal().isPresent() ? ", ended by " + target.signal().get() : "")
             + (command.isEmpty() ? "" : ": " + command));

@@ -2,6 +2,12 @@ package dev.pydx.report;
 
 /** Something that was looked at, or that could not be. */
 public record Check(String name, Result result, String reason) {
+  /** The name of the check that fails when the time of {@code run} is up. */
+  public static final String TIMEOUT = "timeout";
+
+  /** The name of the check that fails when a process is the odd one out. */
+  public static final String PEERS = "peers";
+
   public enum Result {
     PASSED,
     FAILED,

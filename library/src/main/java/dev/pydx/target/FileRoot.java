@@ -1,5 +1,7 @@
 package dev.pydx.target;
 
+import dev.pydx.binary.ByteSource;
+import dev.pydx.binary.FileSource;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -7,8 +9,15 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
 
 /**
  * A target's own view of the file system. Paths that a target names are untrusted: they resolve
@@ -17,13 +26,67 @@ import java.util.Optional;
 public final class FileRoot {
   private static final int MAX_LINKS = 40;
 
+  /** The package that installed a file. */
+  public record Owner(String name, Optional<String> version) {}
+
+  /** What a capture brings along from the machine that it was made on, by path. */
+  public record Carried(Map<String, ByteSource> files, Map<String, Owner> owners) {}
+
   private final Path root;
   private final Optional<String> workingDirectory;
+  private final Optional<Carried> carried;
+  private final Set<String> opened = new LinkedHashSet<>();
+  private final Map<String, Owner> ownersFound = new LinkedHashMap<>();
 
   /** Without a working directory, given as the target names it, no relative path resolves. */
   public FileRoot(Path root, Optional<String> workingDirectory) {
+    this(root, workingDirectory, Optional.empty());
+  }
+
+  public FileRoot(Path root, Optional<String> workingDirectory, Optional<Carried> carried) {
     this.root = root;
     this.workingDirectory = workingDirectory;
+    this.carried = carried;
+  }
+
+  public Optional<String> workingDirectory() {
+    return workingDirectory;
+  }
+
+  /** Opens a file, for the caller to close. Unlike {@link #file}, it finds those of a capture. */
+  public Optional<ByteSource> open(String path) {
+    ByteSource brought = carried.isPresent() ? carried.get().files().get(path) : null;
+    Optional<Path> file = brought == null ? file(path) : Optional.empty();
+    if (file.isEmpty()) {
+      return Optional.ofNullable(brought);
+    }
+    try {
+      FileSource source = new FileSource(file.get());
+      opened.add(path);
+      return Optional.of(source);
+    } catch (IOException e) {
+      return Optional.empty();
+    }
+  }
+
+  /** The paths that {@link #open} has found so far, which are what a capture must carry. */
+  public List<String> opened() {
+    return List.copyOf(opened);
+  }
+
+  /** A capture knows the answer; the records of this machine's packages could give a wrong one. */
+  public Optional<Owner> owner(String path, Function<String, Optional<Owner>> search) {
+    if (carried.isPresent()) {
+      return Optional.ofNullable(carried.get().owners().get(path));
+    }
+    Optional<Owner> owner = search.apply(path);
+    owner.ifPresent(found -> ownersFound.put(path, found));
+    return owner;
+  }
+
+  /** The answers of {@link #owner} so far. */
+  public Map<String, Owner> ownersFound() {
+    return Collections.unmodifiableMap(ownersFound);
   }
 
   public Optional<Path> file(String path) {

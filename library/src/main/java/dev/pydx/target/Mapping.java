@@ -23,6 +23,14 @@ public record Mapping(
     return Long.compareUnsigned(address - start, end - start) < 0;
   }
 
+  /** Whether it is private memory with no file, in which an untouched page reads as zeros. */
+  public boolean isAnonymous() {
+    return path.isEmpty()
+        || path.equals("[heap]")
+        || path.startsWith("[stack")
+        || path.startsWith("[anon:");
+  }
+
   public boolean isFile() {
     return path.startsWith("/");
   }

@@ -1,5 +1,6 @@
 package dev.pydx.target;
 
+import dev.pydx.binary.ByteSource;
 import dev.pydx.binary.Bytes;
 import dev.pydx.binary.FileSource;
 import dev.pydx.binary.FormatException;
@@ -11,6 +12,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +39,7 @@ public final class ModuleLoader implements AutoCloseable {
   private final Memory memory;
   private final Function<Mapping, List<Path>> candidates;
   private final boolean dump;
+  private final Map<Long, ByteSource> carried;
   private final List<FileSource> files = new ArrayList<>();
   private final List<Outcome> outcomes = new ArrayList<>();
 
@@ -45,18 +48,29 @@ public final class ModuleLoader implements AutoCloseable {
    * candidates} gives the files that may be behind a module's first mapping, best first.
    */
   public ModuleLoader(Memory memory, Function<Mapping, List<Path>> candidates) {
-    this(memory, candidates, false);
+    this(memory, candidates, false, Map.of());
   }
 
-  private ModuleLoader(Memory memory, Function<Mapping, List<Path>> candidates, boolean dump) {
+  private ModuleLoader(
+      Memory memory,
+      Function<Mapping, List<Path>> candidates,
+      boolean dump,
+      Map<Long, ByteSource> carried) {
     this.memory = memory;
     this.candidates = candidates;
     this.dump = dump;
+    this.carried = carried;
   }
 
   /** For a dump, where any file may have changed. {@code memory} holds only what was dumped. */
   public static ModuleLoader forDump(Memory memory, Function<Mapping, List<Path>> candidates) {
-    return new ModuleLoader(memory, candidates, true);
+    return forCapture(memory, Map.of(), candidates);
+  }
+
+  /** For a dump that carries files, by the addresses at which their modules start. */
+  public static ModuleLoader forCapture(
+      Memory memory, Map<Long, ByteSource> carried, Function<Mapping, List<Path>> candidates) {
+    return new ModuleLoader(memory, candidates, true, carried);
   }
 
   public AddressSpace load(List<Mapping> mappings) {
@@ -101,6 +115,12 @@ public final class ModuleLoader implements AutoCloseable {
 
   private void load(AddressSpace space, int index, List<LoadedModule> modules, List<Doubt> doubts) {
     Mapping first = space.mappings().get(index);
+    ByteSource brought = carried.get(first.start());
+    Optional<Image> image = brought == null ? Optional.empty() : place(brought, first, space);
+    if (image.isPresent()) {
+      modules.add(module(first.path(), image.get(), Origin.FILE));
+      return;
+    }
     Bytes page = firstPage(first);
     if (page.size() > 0 && !ElfFile.hasMagic(page)) {
       return;
@@ -181,7 +201,7 @@ public final class ModuleLoader implements AutoCloseable {
     return best;
   }
 
-  private static Optional<Image> place(FileSource file, Mapping first, AddressSpace space) {
+  private static Optional<Image> place(ByteSource file, Mapping first, AddressSpace space) {
     try {
       ElfFile elf = ElfFile.open(file);
       Optional<Placement> placement = Placement.of(elf.segments(), first, space);

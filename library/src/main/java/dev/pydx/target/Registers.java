@@ -38,6 +38,11 @@ public final class Registers {
     return has ? OptionalLong.of(values[number]) : OptionalLong.empty();
   }
 
+  /** Bit n says that register n is known. */
+  public long known() {
+    return known;
+  }
+
   public long pc() {
     return values[architecture.programCounter()];
   }

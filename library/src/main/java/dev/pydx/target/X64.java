@@ -1,6 +1,8 @@
 package dev.pydx.target;
 
 import dev.pydx.binary.Bytes;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -28,6 +30,9 @@ public final class X64 implements Architecture {
 
   private static final int FS_BASE_WORD = 21;
   private static final int ORIG_RAX_WORD = 15;
+
+  private static final int CS_WORD = 17;
+  private static final int USER_CS = 0x33;
 
   /** The words of rdi, rsi, rdx, r10, r8 and r9. */
   private static final int[] SYSTEM_CALL_WORDS = {14, 13, 12, 7, 9, 8};
@@ -61,6 +66,23 @@ public final class X64 implements Architecture {
       values[i] = registerSet.i64((long) WORDS[i] * Long.BYTES);
     }
     return Registers.of(this, values, -1);
+  }
+
+  /** What is known of a thread as the kernel's register set, with 0 for all else. */
+  public byte[] registerSet(NativeThread thread) {
+    long[] words = new long[REGISTER_SET_SIZE / Long.BYTES];
+    for (int i = 0; i < WORDS.length && thread.registers().isPresent(); i++) {
+      words[WORDS[i]] = thread.registers().get().get(i).orElse(0);
+    }
+    words[CS_WORD] = USER_CS;
+    words[FS_BASE_WORD] = thread.threadPointer().orElse(0);
+    words[ORIG_RAX_WORD] = thread.systemCall().map(SystemCall::number).orElse(-1L);
+    for (int i = 0; i < SYSTEM_CALL_WORDS.length && thread.systemCall().isPresent(); i++) {
+      words[SYSTEM_CALL_WORDS[i]] = thread.systemCall().get().arguments().get(i);
+    }
+    ByteBuffer bytes = ByteBuffer.allocate(REGISTER_SET_SIZE).order(ByteOrder.LITTLE_ENDIAN);
+    bytes.asLongBuffer().put(words);
+    return bytes.array();
   }
 
   @Override

@@ -45,7 +45,7 @@ final class DebugFiles implements AutoCloseable {
   private final List<Path> folders;
   private final Map<LoadedModule, Optional<DebugFile>> found = new HashMap<>();
   private final Map<LoadedModule, DebugFile> own = new HashMap<>();
-  private final List<FileSource> open = new ArrayList<>();
+  private final List<ByteSource> open = new ArrayList<>();
   private final Set<String> problems = new LinkedHashSet<>();
 
   DebugFiles(FileRoot root, List<Path> folders) {
@@ -153,12 +153,12 @@ final class DebugFiles implements AutoCloseable {
   private Optional<DebugFile> first(List<Place> places, Identity identity, String owner) {
     List<String> refusals = new ArrayList<>();
     for (Place place : places) {
-      Path path = place.inTarget() && place.path().equals(owner) ? null : resolve(place);
-      if (path == null) {
-        continue;
-      }
       try {
-        ElfFile elf = openIfMatching(path, identity);
+        ByteSource source = place.inTarget() && place.path().equals(owner) ? null : open(place);
+        if (source == null) {
+          continue;
+        }
+        ElfFile elf = keepIfMatching(source, identity);
         if (elf == null) {
           refusals.add(place.path() + " is not from the same build as " + owner);
         } else if (elf.symbolTable().size() > 0 || hasDwarf(elf)) {
@@ -183,21 +183,20 @@ final class DebugFiles implements AutoCloseable {
     return false;
   }
 
-  private @Nullable Path resolve(Place place) {
+  private @Nullable ByteSource open(Place place) throws IOException {
     if (place.inTarget()) {
-      return root.file(place.path()).orElse(null);
+      return root.open(place.path()).orElse(null);
     }
     try {
       Path path = Path.of(place.path());
-      return Files.isRegularFile(path) ? path : null;
+      return Files.isRegularFile(path) ? new FileSource(path) : null;
     } catch (InvalidPathException e) {
       return null;
     }
   }
 
   /** A build id settles the matter without reading the whole file, and survives compressing it. */
-  private @Nullable ElfFile openIfMatching(Path path, Identity wanted) throws IOException {
-    FileSource source = new FileSource(path);
+  private @Nullable ElfFile keepIfMatching(ByteSource source, Identity wanted) {
     open.add(source);
     ElfFile elf = ElfFile.open(source);
     Optional<String> id = buildId(elf);
@@ -239,7 +238,7 @@ final class DebugFiles implements AutoCloseable {
 
   @Override
   public void close() {
-    for (FileSource source : open) {
+    for (ByteSource source : open) {
       source.close();
     }
   }

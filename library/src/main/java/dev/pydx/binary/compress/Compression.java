@@ -1,13 +1,19 @@
 package dev.pydx.binary.compress;
 
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
+import com.github.luben.zstd.ZstdOutputStreamNoFinalizer;
 import dev.pydx.binary.Bytes;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.zip.Deflater;
 import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
+import org.tukaani.xz.LZMA2Options;
 import org.tukaani.xz.XZInputStream;
+import org.tukaani.xz.XZOutputStream;
 
 /** A compression format. */
 public enum Compression {
@@ -58,6 +64,27 @@ public enum Compression {
         : new Lz4Stream(compressed);
   }
 
+  /** The format that the end of a file's name asks for, of those that {@link #pack} writes. */
+  public static Optional<Compression> forName(String name) {
+    return Optional.ofNullable(
+        switch (name.substring(Math.max(0, name.lastIndexOf('.')))) {
+          case ".zst" -> ZSTD;
+          case ".xz" -> XZ;
+          case ".gz" -> GZIP;
+          default -> null;
+        });
+  }
+
+  /** Compresses, at a fast level, in a format that {@link #forName} gave. */
+  public OutputStream pack(OutputStream compressed) throws IOException {
+    return switch (this) {
+      case ZSTD -> Zstd.pack(compressed);
+      case XZ -> Xz.pack(compressed);
+      case GZIP -> new FastGzip(compressed);
+      case LZ4 -> throw new IllegalStateException("pydx does not write lz4");
+    };
+  }
+
   /** The name of the format, which is also that of its command. */
   public String label() {
     return name().toLowerCase(Locale.ROOT);
@@ -75,9 +102,28 @@ public enum Compression {
         throw new IOException("the zstd library cannot be loaded from the temporary folder", e);
       }
     }
+
+    static OutputStream pack(OutputStream compressed) throws IOException {
+      try {
+        return new ZstdOutputStreamNoFinalizer(compressed).setChecksum(true);
+      } catch (LinkageError e) {
+        throw new IOException("the zstd library cannot be loaded from the temporary folder", e);
+      }
+    }
+  }
+
+  private static final class FastGzip extends GZIPOutputStream {
+    FastGzip(OutputStream compressed) throws IOException {
+      super(compressed, GZIP_BUFFER_SIZE);
+      def.setLevel(Deflater.BEST_SPEED);
+    }
   }
 
   private static final class Xz {
+    static OutputStream pack(OutputStream compressed) throws IOException {
+      return new XZOutputStream(compressed, new LZMA2Options(LZMA2Options.PRESET_MIN));
+    }
+
     static InputStream open(InputStream compressed) throws IOException {
       // The stream's header chooses the size of the dictionary.
       long limitInKib = Runtime.getRuntime().maxMemory() / 2 / 1024;

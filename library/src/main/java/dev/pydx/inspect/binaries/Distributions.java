@@ -25,6 +25,12 @@ final class Distributions {
   }
 
   Optional<Distribution> owner(String path) {
+    return files
+        .owner(path, file -> search(file).map(it -> new FileRoot.Owner(it.name(), it.version())))
+        .map(owner -> new Distribution(owner.name(), owner.version()));
+  }
+
+  private Optional<Distribution> search(String path) {
     for (int end = path.lastIndexOf('/'); end > 0; end = path.lastIndexOf('/', end - 1)) {
       String folder = path.substring(0, end);
       String relative = path.substring(end + 1);

@@ -6,6 +6,7 @@ import dev.pydx.target.SystemCall;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.IntPredicate;
 
 /**
@@ -37,6 +38,14 @@ public interface Control extends AutoCloseable {
     void notice(String line);
   }
 
+  /**
+   * How long a command may run.
+   *
+   * @param expired gets the pids of the command's whole tree, which is then no longer traced. When
+   *     it returns, they are all killed.
+   */
+  record TimeLimit(Duration duration, Consumer<List<Integer>> expired) {}
+
   /** Starts linking foreign calls in the background, for a caller that will soon need them. */
   static void prepare() {
     LinuxControl.prepare();
@@ -51,9 +60,10 @@ public interface Control extends AutoCloseable {
    * Starts a command as the user's shell would have, and watches it until it ends.
    *
    * @param follow whether to watch its descendants too
-   * @return its status as a shell gives it: 128 + signal, and 126 or 127 if it cannot be started
+   * @return its status as a shell gives it: 128 + signal, 126 or 127 if it cannot be started, and
+   *     124 if its time ran out
    */
-  int supervise(List<String> command, boolean follow, Events events);
+  int supervise(List<String> command, boolean follow, Optional<TimeLimit> limit, Events events);
 
   /**
    * Pauses threads, in addition to those that are paused already.

@@ -2,6 +2,7 @@ package dev.pydx.target.control;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.IntPredicate;
 
 /**
@@ -27,8 +28,9 @@ final class LinuxControl implements Control {
   }
 
   @Override
-  public int supervise(List<String> command, boolean follow, Events events) {
-    return tracer.call(() -> Supervision.run(kernel, ptrace, command, follow, events));
+  public int supervise(
+      List<String> command, boolean follow, Optional<TimeLimit> limit, Events events) {
+    return tracer.call(() -> new Launch(kernel, ptrace, command, follow, events).run(limit));
   }
 
   @Override

@@ -113,6 +113,23 @@ final class Ptrace {
     return waitid(P_ALL, 0, LOOK).orElseThrow(() -> new IllegalStateException("no child is left"));
   }
 
+  /** As {@link #next}, for the children of every thread. Empty if a signal ends the wait. */
+  Optional<Event> nextUnlessInterrupted() {
+    long result = kernel.call(Syscall.WAITID, P_ALL, 0, siginfo.address(), LOOK & ~WNOTHREAD);
+    if (result < 0 && result != -Kernel.EINTR) {
+      throw new IllegalStateException("no child is left");
+    }
+    return result < 0 ? Optional.empty() : event();
+  }
+
+  /** Takes away every child of pydx that has ended. */
+  void reapChildren() {
+    boolean more = true;
+    while (more) {
+      more = waitid(P_ALL, 0, WEXITED | WNOHANG | WALL).isPresent();
+    }
+  }
+
   /** As {@link #next}, without waiting. */
   Optional<Event> poll() {
     return waitid(P_ALL, 0, LOOK | WNOHANG);

@@ -11,9 +11,10 @@ import java.util.Optional;
  * take SIGQUIT nor say who sent a signal. Each method takes the calling thread's {@link Kernel}.
  */
 final class SignalInbox {
-  /** SA_SIGINFO, SA_RESTORER and SA_RESTART. */
-  private static final long HANDLER_FLAGS = 0x4 | 0x4000000 | 0x10000000;
+  /** SA_SIGINFO and SA_RESTORER. */
+  private static final long HANDLER_FLAGS = 0x4 | 0x4000000;
 
+  private static final long SA_RESTART = 0x10000000;
   private static final int F_SETFL = 4;
   private static final int O_NONBLOCK = 0x800;
   private static final int FIONREAD = 0x541b;
@@ -41,7 +42,16 @@ final class SignalInbox {
   }
 
   void catchSignal(Kernel kernel, int signal) {
-    long action = kernel.words(handler, HANDLER_FLAGS, restorer, 0);
+    install(kernel, signal, HANDLER_FLAGS | SA_RESTART);
+  }
+
+  /** Catches a signal in such a way that it ends the system call of the thread that takes it. */
+  void interruptBy(Kernel kernel, int signal) {
+    install(kernel, signal, HANDLER_FLAGS);
+  }
+
+  private void install(Kernel kernel, int signal, long flags) {
+    long action = kernel.words(handler, flags, restorer, 0);
     kernel.require(Syscall.RT_SIGACTION, signal, action, 0, Signals.SET_SIZE);
   }
 

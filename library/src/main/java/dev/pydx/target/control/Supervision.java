@@ -4,16 +4,12 @@ import dev.pydx.target.SignalInfo;
 import dev.pydx.target.proc.Denial;
 import dev.pydx.target.proc.Status;
 import dev.pydx.target.proc.Task;
-import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.function.Supplier;
 
-/** One run of a command: its start, and the loop that answers each event of its processes. */
+/** The loop that answers each event of a command's processes. */
 final class Supervision {
-  private static final int CANNOT_EXECUTE = 126;
-  private static final int NOT_FOUND = 127;
-  private static final int ENOEXEC = 8;
-  private static final int EACCES = 13;
-
   /** Descendants that outlive the command could make events for ever. */
   private static final int MAX_LAST_EVENTS = 1000;
 
@@ -30,7 +26,7 @@ final class Supervision {
   /** Why the command's own process was let go, if it was. */
   private Optional<String> detached = Optional.empty();
 
-  private Supervision(
+  Supervision(
       Kernel kernel,
       Ptrace ptrace,
       Control.Events events,
@@ -48,60 +44,10 @@ final class Supervision {
     this.policy = new ExecPolicy(kernel, events);
   }
 
-  static int run(
-      Kernel kernel, Ptrace ptrace, List<String> words, boolean follow, Control.Events events) {
-    String name = words.getFirst();
-    Inheritance given = Inheritance.of(words);
-    Optional<ProgramFile> program = ProgramFile.find(kernel, given);
-    if (program.isEmpty()) {
-      events.notice("cannot run " + name + ": command not found; check its name and PATH");
-      return NOT_FOUND;
-    }
-    if (Signals.has(given.ignoredSignals(), Signals.CHLD)) {
-      // The kernel would discard the command's status.
-      long standard = Signals.action(kernel, Signals.SIG_DFL);
-      kernel.require(Syscall.RT_SIGACTION, Signals.CHLD, standard, 0, Signals.SET_SIZE);
-    }
-    SignalInbox inbox = new SignalInbox(kernel, SignalRelay.RELAYED);
-    try {
-      Spawn spawn = new Spawn(kernel, program.get(), given);
-      int error = -spawn.pid();
-      if (spawn.pid() > 0) {
-        Supervision supervision = new Supervision(kernel, ptrace, events, name, spawn.pid(), inbox);
-        supervision.attach(program.get(), follow);
-        spawn.release();
-        int status = supervision.watch();
-        error = spawn.finish();
-        if (error == 0) {
-          return status;
-        }
-      }
-      events.notice("cannot run " + name + ": " + explain(error, program.get()));
-      return error == Kernel.ENOENT ? NOT_FOUND : CANNOT_EXECUTE;
-    } finally {
-      inbox.close(kernel);
-    }
-  }
-
-  private static String explain(int error, ProgramFile program) {
-    return switch (error) {
-      case Kernel.ENOENT ->
-          program.isRegular()
-              ? "its interpreter or loader is missing; check its first line"
-              : "no such file; check the path";
-      case EACCES ->
-          program.isRegular()
-              ? "permission denied; make it executable"
-              : "not a file that may be executed; check the path";
-      case ENOEXEC -> "not a program for this machine; check the file";
-      default -> "the system refused with errno " + error + "; check the path and your limits";
-    };
-  }
-
-  private void attach(ProgramFile program, boolean follow) {
+  void attach(boolean privileged, boolean follow) {
     String unwatched = name + " runs unwatched, so a crash will not be diagnosed: ";
     int options = Ptrace.FOLLOW_THREADS | (follow ? Ptrace.FOLLOW_CHILDREN : 0);
-    if (policy.isPrivileged(program)) {
+    if (privileged) {
       events.notice(
           unwatched
               + "it is setuid or has capabilities, which tracing takes away; run pydx as root");
@@ -111,13 +57,19 @@ final class Supervision {
     }
   }
 
-  private int watch() {
+  /** The command's status, or nothing if {@code source} runs dry before its end. */
+  OptionalInt watch(Supplier<Optional<Event>> source) {
     Thread.ofPlatform().name("pydx-signals").daemon().start(relay);
-    Event event = ptrace.next();
-    while (event.thread() != command || !event.ended()) {
-      answer(event);
-      event = ptrace.next();
+    for (Optional<Event> next = source.get(); next.isPresent(); next = source.get()) {
+      if (next.get().thread() == command && next.get().ended()) {
+        return OptionalInt.of(finish(next.get()));
+      }
+      answer(next.get());
     }
+    return OptionalInt.empty();
+  }
+
+  private int finish(Event event) {
     answer(event);
     // A descendant may have crashed at the same moment.
     Optional<Event> last = ptrace.poll();

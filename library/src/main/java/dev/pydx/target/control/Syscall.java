@@ -26,6 +26,7 @@ enum Syscall {
   EXIT_GROUP(231),
   TGKILL(234),
   WAITID(247),
+  LINKAT(265),
   PIPE2(293),
   PRLIMIT64(302);
 

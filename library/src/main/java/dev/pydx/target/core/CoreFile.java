@@ -14,9 +14,11 @@ import java.util.Optional;
  * The checked structure of a core: its memory segments and notes, and how much of it is there.
  *
  * @param loads in order of address, without overlaps
+ * @param carriedFiles where in a capture the files that it carries start
  * @param shortfall what was lost of the file, if anything
  */
-record CoreFile(List<Segment> loads, CoreNotes notes, Optional<Limitation> shortfall) {
+record CoreFile(
+    List<Segment> loads, CoreNotes notes, long carriedFiles, Optional<Limitation> shortfall) {
   static final String TRUNCATION_REMEDY =
       "get a whole core (`ulimit -c unlimited`, free disk space, systemd-coredump's size limits),"
           + " or use `pydx run`, which needs none";
@@ -47,7 +49,8 @@ record CoreFile(List<Segment> loads, CoreNotes notes, Optional<Limitation> short
     if (notes.threads().isEmpty() && !holdsMemory(loads, present)) {
       throw cutBeforeContents(input);
     }
-    return new CoreFile(loads, notes, shortfall(input, expected, notesWhole));
+    long carried = elf.segment(CaptureFormat.FILES_SEGMENT).map(Segment::offset).orElse(present);
+    return new CoreFile(loads, notes, carried, shortfall(input, expected, notesWhole));
   }
 
   private static ElfFile openElf(CoreInput input) {

@@ -18,22 +18,6 @@ import java.util.OptionalLong;
  * truncated core any of it may be absent.
  */
 final class CoreNotes {
-  private static final int NT_PRSTATUS = 1;
-  private static final int NT_PRPSINFO = 3;
-  private static final int NT_AUXV = 6;
-  private static final int NT_SIGINFO = 0x53494749;
-  private static final int NT_FILE = 0x46494c45;
-
-  private static final int STATUS_SIGNAL = 12;
-  private static final int STATUS_THREAD = 32;
-  private static final int STATUS_PARENT = 36;
-  private static final int STATUS_REGISTERS = 112;
-  private static final int INFO_PID = 24;
-  private static final int INFO_PARENT = 28;
-  private static final int INFO_NAME = 40;
-  private static final int INFO_NAME_SIZE = 16;
-  private static final int INFO_ARGUMENTS = 56;
-  private static final int INFO_ARGUMENTS_SIZE = 80;
   private static final int FILE_ENTRY_SIZE = 3 * Long.BYTES;
 
   /**
@@ -47,6 +31,7 @@ final class CoreNotes {
 
   private final List<NativeThread> threads = new ArrayList<>();
   private final List<MappedFile> files = new ArrayList<>();
+  private final List<Note> ofCapture = new ArrayList<>();
   private Bytes auxiliaryVector = Bytes.EMPTY;
   private Optional<SignalInfo> firstSignalInfo = Optional.empty();
   private int firstSignal;
@@ -61,6 +46,8 @@ final class CoreNotes {
     for (Note note : notes) {
       if (note.owner().equals("CORE")) {
         read(note.type(), note.data());
+      } else if (note.owner().equals(CaptureFormat.NOTE_OWNER)) {
+        ofCapture.add(note);
       }
     }
     for (int i = 0; i < threads.size() && !name.isEmpty(); i++) {
@@ -78,6 +65,11 @@ final class CoreNotes {
 
   List<MappedFile> files() {
     return files;
+  }
+
+  /** The notes of pydx's own, which only a capture has. */
+  List<Note> ofCapture() {
+    return ofCapture;
   }
 
   Bytes auxiliaryVector() {
@@ -115,11 +107,11 @@ final class CoreNotes {
 
   private void read(int type, Bytes data) {
     switch (type) {
-      case NT_PRSTATUS -> readThread(data);
-      case NT_PRPSINFO -> readProcess(data);
-      case NT_AUXV -> auxiliaryVector = data;
-      case NT_FILE -> readFiles(data);
-      case NT_SIGINFO -> {
+      case CoreLayout.NT_PRSTATUS -> readThread(data);
+      case CoreLayout.NT_PRPSINFO -> readProcess(data);
+      case CoreLayout.NT_AUXV -> auxiliaryVector = data;
+      case CoreLayout.NT_FILE -> readFiles(data);
+      case CoreLayout.NT_SIGINFO -> {
         if (threads.size() == 1) {
           firstSignalInfo = Optional.of(SignalInfo.read(data));
         }
@@ -129,11 +121,11 @@ final class CoreNotes {
   }
 
   private void readThread(Bytes status) {
-    Bytes registers = status.slice(STATUS_REGISTERS, X64.REGISTER_SET_SIZE);
-    int id = status.i32(STATUS_THREAD);
+    Bytes registers = status.slice(CoreLayout.STATUS_REGISTERS, X64.REGISTER_SET_SIZE);
+    int id = status.i32(CoreLayout.STATUS_THREAD);
     if (threads.isEmpty()) {
-      firstSignal = status.u16(STATUS_SIGNAL);
-      parentPid = parentPid == 0 ? status.i32(STATUS_PARENT) : parentPid;
+      firstSignal = status.u16(CoreLayout.STATUS_SIGNAL);
+      parentPid = parentPid == 0 ? status.i32(CoreLayout.STATUS_PARENT) : parentPid;
     }
     threads.add(
         new NativeThread(
@@ -148,10 +140,11 @@ final class CoreNotes {
   private void readProcess(Bytes info) {
     // Linux puts this note after the first thread's, and gdb before.
     fromDebugger = threads.isEmpty();
-    pid = info.i32(INFO_PID);
-    parentPid = info.i32(INFO_PARENT);
-    name = info.slice(INFO_NAME, INFO_NAME_SIZE).cString(0);
-    arguments = info.slice(INFO_ARGUMENTS, INFO_ARGUMENTS_SIZE).cString(0).strip();
+    pid = info.i32(CoreLayout.INFO_PID);
+    parentPid = info.i32(CoreLayout.INFO_PARENT);
+    name = info.slice(CoreLayout.INFO_NAME, CoreLayout.INFO_NAME_SIZE).cString(0);
+    arguments =
+        info.slice(CoreLayout.INFO_ARGUMENTS, CoreLayout.INFO_ARGUMENTS_SIZE).cString(0).strip();
   }
 
   private void readFiles(Bytes data) {

@@ -31,9 +31,9 @@ public final class CoreTarget implements Target {
   private final AddressSpace addressSpace;
   private final Memory memory;
 
-  private CoreTarget(String source, CoreInput input, Optional<Path> sysroot) {
+  private CoreTarget(String source, CoreInput input, CoreFile core, Optional<Path> sysroot) {
     this.input = input;
-    this.core = CoreFile.read(input);
+    this.core = core;
     CoreNotes notes = core.notes();
     DumpedMemory dumped = new DumpedMemory(input.file(), core.loads());
     // What is read while opening is seldom read again, so this cache is not kept.
@@ -71,7 +71,10 @@ public final class CoreTarget implements Target {
     }
     CoreInput input = CoreInput.open(source);
     try {
-      return new CoreTarget(source, input, sysroot);
+      CoreFile core = CoreFile.read(input);
+      return CaptureNotes.version(core.notes().ofCapture()) != 0
+          ? new CaptureTarget(source, input, core, sysroot)
+          : new CoreTarget(source, input, core, sysroot);
     } catch (RuntimeException e) {
       input.file().close();
       throw e;

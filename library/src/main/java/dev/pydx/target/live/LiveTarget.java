@@ -82,6 +82,11 @@ public final class LiveTarget implements Target {
     return target;
   }
 
+  /** Whether a process is gone, or a zombie. */
+  public static boolean hasEnded(int pid) {
+    return Task.of(pid).threads().stream().allMatch(thread -> Sighting.of(pid, thread).isEmpty());
+  }
+
   /** Opens a process that a supervisor holds at its fatal signal. */
   static Target ofCrash(int pid, FatalSignal signal, Control.Pause pause) {
     CrashedThreads crashed = new CrashedThreads(pid, signal, pause);

@@ -5,6 +5,7 @@ import dev.pydx.target.Target;
 import dev.pydx.target.UnreadableTargetException;
 import dev.pydx.target.control.Control;
 import java.util.List;
+import java.util.Optional;
 
 /** Runs a command as if pydx were not there, and shows each process that crashes to a listener. */
 public final class Supervisor {
@@ -30,9 +31,10 @@ public final class Supervisor {
    * @param command the last words of pydx's own command line, or any others
    * @param follow whether to watch the command's descendants too
    */
-  public static int run(List<String> command, boolean follow, Listener listener) {
+  public static int run(
+      List<String> command, boolean follow, Optional<Control.TimeLimit> limit, Listener listener) {
     try (Control control = Control.open()) {
-      return control.supervise(command, follow, new Reporter(listener));
+      return control.supervise(command, follow, limit, new Reporter(listener));
     }
   }
 

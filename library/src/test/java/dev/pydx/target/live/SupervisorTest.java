@@ -12,6 +12,7 @@ import dev.pydx.testing.Compiler.Build;
 import dev.pydx.testing.Project;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Isolated;
@@ -58,7 +59,7 @@ class SupervisorTest {
       List<String> command = new ArrayList<>(List.of(wrapper));
       command.add(Compiler.build("control/faults.c", "faults", build.flags()).toString());
       command.addAll(List.of(arguments.split(" ")));
-      status = Supervisor.run(command, true, this);
+      status = Supervisor.run(command, true, Optional.empty(), this);
       return this;
     }
 

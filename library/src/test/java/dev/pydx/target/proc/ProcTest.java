@@ -29,8 +29,8 @@ class ProcTest {
   @Property(seed = "1", tries = 200)
   void noProcessNameShiftsTheFieldsOfStat(
       @ForAll @Chars({'a', ' ', ')', '(', '1', '\n'}) @StringLength(max = 15) String name) {
-    assertThat(Stat.parse("9 (" + name + ") S 1 20 30 40 -1 2097152 0 0\n"))
-        .isEqualTo(new Stat(20, 30, 40, 2097152));
+    assertThat(Stat.parse("9 (" + name + ") S 1 20 30 40 -1 2097152 0 0 0 0 1 2 0\n"))
+        .isEqualTo(new Stat(20, 30, 40, 2097152, 30_000_000));
   }
 
   @Test

@@ -1,0 +1,72 @@
+package dev.pydx.inspect;
+
+import dev.pydx.target.LoadedModule;
+import dev.pydx.target.Memory;
+import dev.pydx.target.Target;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
+
+/**
+ * A process's number in a distributed job. It is read through libc's {@code environ}, since a
+ * forked worker sets it after its start.
+ */
+final class Rank {
+  /** An inner launcher comes first: torchrun is itself often started by mpirun or Slurm. */
+  private static final List<String> VARIABLES =
+      List.of("RANK=", "OMPI_COMM_WORLD_RANK=", "PMI_RANK=", "SLURM_PROCID=");
+
+  private static final int MAX_VARIABLES = 20_000;
+  private static final int MAX_DIGITS = 9;
+  private static final int LONGEST = 40;
+
+  private Rank() {}
+
+  static OptionalInt of(Target target) {
+    Memory memory = target.memory();
+    long table = environment(target);
+    OptionalInt rank = OptionalInt.empty();
+    int better = VARIABLES.size();
+    for (long i = 0; table != 0 && i < MAX_VARIABLES; i++) {
+      long entry = memory.wordOrZero(table + i * Long.BYTES);
+      if (entry == 0) {
+        break;
+      }
+      String text = memory.readUpTo(entry, LONGEST).cString(0);
+      for (int n = 0; n < better; n++) {
+        String prefix = VARIABLES.get(n);
+        if (text.startsWith(prefix) && isNumber(text.substring(prefix.length()))) {
+          rank = OptionalInt.of(Integer.parseInt(text.substring(prefix.length())));
+          better = n;
+        }
+      }
+    }
+    return rank;
+  }
+
+  /** A program that names the variable has its own copy of it, and libc's stays null. */
+  private static long environment(Target target) {
+    for (LoadedModule module : target.addressSpace().modules()) {
+      String name = module.fileName();
+      boolean libc =
+          name.startsWith("libc.") || name.startsWith("libc-") || name.contains("-musl-");
+      if (libc || !name.contains(".so")) {
+        OptionalLong variable = module.export("__environ");
+        long table = variable.isPresent() ? target.memory().wordOrZero(variable.getAsLong()) : 0;
+        if (table != 0) {
+          return table;
+        }
+      }
+    }
+    return 0;
+  }
+
+  private static boolean isNumber(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      if (text.charAt(i) < '0' || text.charAt(i) > '9') {
+        return false;
+      }
+    }
+    return !text.isEmpty() && text.length() <= MAX_DIGITS;
+  }
+}

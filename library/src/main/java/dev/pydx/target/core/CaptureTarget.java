@@ -1,0 +1,116 @@
+package dev.pydx.target.core;
+
+import dev.pydx.binary.FormatException;
+import dev.pydx.target.AddressSpace;
+import dev.pydx.target.Architecture;
+import dev.pydx.target.FatalSignal;
+import dev.pydx.target.FileRoot;
+import dev.pydx.target.Limitation;
+import dev.pydx.target.Memory;
+import dev.pydx.target.ModuleLoader;
+import dev.pydx.target.NativeThread;
+import dev.pydx.target.PageCache;
+import dev.pydx.target.ProcessInfo;
+import dev.pydx.target.Target;
+import dev.pydx.target.UnreadableTargetException;
+import dev.pydx.target.X64;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** A process as {@code pydx capture} recorded it. */
+final class CaptureTarget implements Target {
+  private final CoreInput input;
+  private final CoreFile core;
+  private final CaptureNotes notes;
+  private final ProcessInfo process;
+  private final FileRoot files;
+  private final ModuleLoader loader;
+  private final AddressSpace addressSpace;
+  private final Memory memory;
+
+  CaptureTarget(String source, CoreInput input, CoreFile core, Optional<Path> sysroot) {
+    this.input = input;
+    this.core = core;
+    this.notes = readNotes(input, core);
+    CoreNotes standard = core.notes();
+    this.process =
+        new ProcessInfo(
+            ProcessInfo.Kind.CORE, source, standard.pid(), standard.parentPid(), notes.command());
+    this.files =
+        new FileRoot(
+            sysroot.orElse(Path.of("/")), notes.workingDirectory(), Optional.of(notes.carried()));
+    this.loader =
+        ModuleLoader.forCapture(
+            new DumpedMemory(input.file(), core.loads()),
+            notes.binaries(),
+            new BinarySearchPath(sysroot));
+    this.addressSpace = loader.load(notes.mappings());
+    this.memory = new PageCache(new CapturedMemory(input.file(), core.loads(), addressSpace));
+  }
+
+  private static CaptureNotes readNotes(CoreInput input, CoreFile core) {
+    long version = CaptureNotes.version(core.notes().ofCapture());
+    if (version != CaptureFormat.VERSION) {
+      throw new UnreadableTargetException(
+          input.name() + " is a capture of format " + version + "; read it with a later pydx");
+    }
+    try {
+      return new CaptureNotes(core.notes().ofCapture(), input.file(), core.carriedFiles());
+    } catch (FormatException e) {
+      throw new UnreadableTargetException(
+          input.name() + " has damaged notes (" + e.getMessage() + "); copy the capture again", e);
+    }
+  }
+
+  @Override
+  public ProcessInfo process() {
+    return process;
+  }
+
+  @Override
+  public Architecture architecture() {
+    return X64.INSTANCE;
+  }
+
+  @Override
+  public Memory memory() {
+    return memory;
+  }
+
+  @Override
+  public AddressSpace addressSpace() {
+    return addressSpace;
+  }
+
+  @Override
+  public FileRoot files() {
+    return files;
+  }
+
+  @Override
+  public Optional<FatalSignal> fatalSignal() {
+    return Optional.empty();
+  }
+
+  @Override
+  public List<Limitation> limitations() {
+    List<Limitation> all = new ArrayList<>(notes.limitations());
+    core.shortfall().ifPresent(all::add);
+    all.addAll(BinaryLimitations.of(loader.outcomes(), input.written()));
+    return all;
+  }
+
+  @Override
+  public <T> T snapshot(Detail detail, Function<List<NativeThread>, T> reader) {
+    return reader.apply(core.notes().threads().stream().map(notes::complete).toList());
+  }
+
+  @Override
+  public void close() {
+    loader.close();
+    input.file().close();
+  }
+}

@@ -1,0 +1,26 @@
+package dev.pydx.target.core;
+
+/** The notes of a Linux core on x86-64 (fs/binfmt_elf.c and linux/elfcore.h). */
+public final class CoreLayout {
+  public static final int NT_PRSTATUS = 1;
+  public static final int NT_PRPSINFO = 3;
+  public static final int NT_AUXV = 6;
+  public static final int NT_SIGINFO = 0x53494749;
+  public static final int NT_FILE = 0x46494c45;
+
+  public static final int STATUS_SIGNAL = 12;
+  public static final int STATUS_THREAD = 32;
+  public static final int STATUS_PARENT = 36;
+  public static final int STATUS_REGISTERS = 112;
+  public static final int STATUS_SIZE = 336;
+
+  public static final int INFO_PID = 24;
+  public static final int INFO_PARENT = 28;
+  public static final int INFO_NAME = 40;
+  public static final int INFO_NAME_SIZE = 16;
+  public static final int INFO_ARGUMENTS = 56;
+  public static final int INFO_ARGUMENTS_SIZE = 80;
+  public static final int INFO_SIZE = 136;
+
+  private CoreLayout() {}
+}
