@@ -43,6 +43,7 @@ public final class Inspection implements AutoCloseable {
   private Snapshot snapshot;
   private List<ThreadView> views;
   private Map<Integer, Progress> progress = Map.of();
+  private @Nullable TaskCollector tasks;
   private @Nullable Moment moment;
   private @Nullable Interval interval;
 
@@ -50,10 +51,15 @@ public final class Inspection implements AutoCloseable {
     this.target = target;
     this.runtimes = runtimes;
     this.options = options;
+    this.tasks = options.tasks() && !runtimes.isEmpty() ? readTasks() : null;
     this.snapshot = Snapshot.take(target, runtimes, options);
     this.code = options.nativeFrames() ? new NativeCode(target, options.symbolFolders()) : null;
     this.crashedThread = target.fatalSignal().map(FatalSignal::thread).orElse(-1);
     this.views = ThreadViews.of(snapshot, crashedThread, this::unwind);
+  }
+
+  private TaskCollector readTasks() {
+    return new TaskCollector(target, runtimes.getFirst(), options.locals());
   }
 
   /** Whether the target goes on running, so that a further snapshot can tell more. */
@@ -78,10 +84,13 @@ public final class Inspection implements AutoCloseable {
     Map<Integer, Progress> made = interval.end();
     interval = null;
     try {
+      // Reading tasks takes long, and only a cycle among them needs to be confirmed.
+      TaskCollector nextTasks = tasks != null && tasks.hasCycle() ? readTasks() : tasks;
       Snapshot next = Snapshot.take(target, runtimes, options);
       earlier.add(moment());
       moment = null;
       progress = made;
+      tasks = nextTasks;
       snapshot = next;
       views = ThreadViews.of(next, crashedThread, this::unwind);
     } catch (UnreadableTargetException ended) {
@@ -123,7 +132,8 @@ public final class Inspection implements AutoCloseable {
     for (ThreadView view : views) {
       threads.add(stacks.collect(view, view.id() == crashedThread, waits.of(view)));
     }
-    return new Subject(summary, summaries, threads, Optional.empty());
+    return new Subject(
+        summary, summaries, threads, Optional.ofNullable(tasks).map(read -> read.stacks(snapshot)));
   }
 
   static RuntimeSummary summarize(Snapshot.Reading reading) {
@@ -169,6 +179,9 @@ public final class Inspection implements AutoCloseable {
     for (Snapshot.Reading reading : snapshot.readings()) {
       Optional<String> reason = reading.runtime().unsupported().or(reading.state()::damage);
       reason.ifPresent(line -> gaps.add(Check.skipped("python", line)));
+    }
+    if (tasks != null) {
+      gaps.addAll(tasks.gaps());
     }
     return gaps;
   }

@@ -111,6 +111,13 @@ final class CPython implements PythonRuntime {
   }
 
   @Override
+  public TaskList tasks(boolean withLocals) {
+    return binding == null
+        ? new TaskList(List.of(), List.of("tasks are left out, since no interpreter can be read"))
+        : new TaskReader(target, binding, version().orElseThrow(), withLocals).read();
+  }
+
+  @Override
   public Optional<String> sourceLine(PythonFrame frame) {
     if (binding == null) {
       return Optional.empty();

@@ -72,6 +72,10 @@ final class FrameChain {
     return 0;
   }
 
+  List<Frame> frames() {
+    return links.stream().map(link -> link.frame).toList();
+  }
+
   boolean contains(long frame) {
     return links.stream().anyMatch(link -> link.frame.address() == frame);
   }

@@ -30,10 +30,13 @@ public interface PythonRuntime {
   Optional<String> unsupported();
 
   /**
-   * Copies its state. This is the only method that must run while the target stands still, and it
-   * opens no file.
+   * Copies its state. This is the only method that a caller must run while the target stands still,
+   * and it opens no file.
    */
   RuntimeState read(List<NativeThread> threads, boolean withLocals);
+
+  /** Its asyncio tasks and suspended greenlets. This takes a snapshot of its own. */
+  TaskList tasks(boolean withLocals);
 
   /** The source line of a frame, stripped: from its file, or from the target's linecache. */
   Optional<String> sourceLine(PythonFrame frame);

@@ -29,6 +29,7 @@ public final class Types {
 
   private static final long KINDS = 0xffL << 24;
   private static final int MAX_NAME = 200;
+  private static final int MAX_BASES = 100;
 
   private final Structs structs;
 
@@ -53,6 +54,15 @@ public final class Types {
     if (!is(object, kind)) {
       throw new MemoryFault(object);
     }
+  }
+
+  /** Whether a type, which may be any address, is {@code base} or extends its struct. */
+  public boolean derives(long type, long base) {
+    long at = type;
+    for (int depth = 0; at != 0 && at != base && depth < MAX_BASES; depth++) {
+      at = structs.memory().wordOrZero(structs.at(at, TYPE_BASE));
+    }
+    return at != 0 && at == base;
   }
 
   /** Whether there is a type at an address: the chain of its metatypes ends in {@code type}. */

@@ -1,0 +1,108 @@
+package dev.pydx.target;
+
+import static dev.pydx.target.Memory.PAGE_SIZE;
+
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+
+/**
+ * Gives a slow reader a consistent view of a live process without holding the process up for as
+ * long. The reader first runs on the moving process, only to show which pages it wants. A snapshot
+ * copies those, and the reader runs on the copy. Its result counts if it wanted no other page.
+ */
+public final class Rehearsal {
+  private static final int COPIES = 2;
+
+  /** New objects mostly appear beside older ones, so a page is copied with its neighbours. */
+  private static final int BLOCK = 8 * PAGE_SIZE;
+
+  private final Target target;
+  private final Set<Long> wanted = new HashSet<>();
+
+  private Rehearsal(Target target) {
+    this.target = target;
+  }
+
+  /** What {@code reader}, which must have no side effects, makes of memory at one moment. */
+  public static <T> T read(Target target, Function<Memory, T> reader) {
+    if (target.process().kind() == ProcessInfo.Kind.LIVE && target.fatalSignal().isEmpty()) {
+      Rehearsal rehearsal = new Rehearsal(target);
+      T result = reader.apply(rehearsal.new Watched());
+      for (int copy = 0; copy < COPIES && !rehearsal.wanted.isEmpty(); copy++) {
+        Set<Long> copied = rehearsal.copy();
+        result = reader.apply(rehearsal.new Watched());
+        if (copied.containsAll(rehearsal.wanted)) {
+          return result;
+        }
+      }
+    }
+    return target.snapshot(Target.Detail.THREADS, threads -> reader.apply(target.memory()));
+  }
+
+  private Set<Long> copy() {
+    Set<Long> pages = new HashSet<>(wanted);
+    Set<Long> blocks = new HashSet<>();
+    for (long page : wanted) {
+      long block = page & -BLOCK;
+      Mapping mapping =
+          blocks.add(block) ? target.addressSpace().mappingAt(page).orElse(null) : null;
+      for (long at = block; mapping != null && at != block + BLOCK; at += PAGE_SIZE) {
+        if (mapping.contains(at)) {
+          pages.add(at);
+        }
+      }
+    }
+    List<Long> ordered = pages.stream().sorted().toList();
+    return target.snapshot(
+        Target.Detail.THREADS,
+        threads -> {
+          byte[] one = new byte[1];
+          for (long page : ordered) {
+            target.memory().readSome(page, one, 0, 1);
+          }
+          return pages;
+        });
+  }
+
+  /** The target's memory, with a note of each page that is read. */
+  private final class Watched implements Memory {
+    private static final int RECENT = 256;
+
+    private final Memory memory = target.memory();
+    private final long[] recent = new long[RECENT];
+
+    @Override
+    public int readSome(long address, byte[] into, int offset, int length) {
+      int count = 0;
+      // In pieces, because a bulk read would pass by the target's copy.
+      while (count < length) {
+        long at = address + count;
+        int piece = Math.min(length - count, PAGE_SIZE - (int) (at & (PAGE_SIZE - 1)));
+        note(at);
+        int read = memory.readSome(at, into, offset + count, piece);
+        count += read;
+        if (read < piece) {
+          break;
+        }
+      }
+      return count;
+    }
+
+    @Override
+    public long i64(long address) {
+      note(address);
+      return memory.i64(address);
+    }
+
+    private void note(long address) {
+      long page = address & -PAGE_SIZE;
+      int slot = (int) (page / PAGE_SIZE) & (RECENT - 1);
+      if (recent[slot] != page) {
+        recent[slot] = page;
+        wanted.add(page);
+      }
+    }
+  }
+}
