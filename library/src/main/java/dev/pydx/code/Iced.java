@@ -7,20 +7,20 @@ import com.github.icedland.iced.x86.info.OpAccess;
 import dev.pydx.binary.Bytes;
 
 /** Translates between the iced decoder's terms and ours. */
-final class Iced {
+public final class Iced {
   /** The DWARF numbers of rax, rcx, rdx, rbx, rsp, rbp, rsi and rdi. The rest keep theirs. */
   private static final int[] DWARF = {0, 2, 1, 3, 7, 6, 4, 5};
 
   private Iced() {}
 
-  static Decoder decoder(Bytes code, long address) {
+  public static Decoder decoder(Bytes code, long address) {
     Decoder decoder = new Decoder(Long.SIZE, new ByteArrayCodeReader(code.toArray()));
     decoder.setIP(address);
     return decoder;
   }
 
   /** The DWARF number of the general register that holds this one, or -1. */
-  static int dwarf(int register) {
+  public static int dwarf(int register) {
     if (!Register.isGPR(register)) {
       return -1;
     }
@@ -28,7 +28,7 @@ final class Iced {
     return number < DWARF.length ? DWARF[number] : number;
   }
 
-  static boolean writes(int access) {
+  public static boolean writes(int access) {
     return access == OpAccess.WRITE
         || access == OpAccess.COND_WRITE
         || access == OpAccess.READ_WRITE

@@ -43,7 +43,7 @@ public final class Diagnosis {
           new RacingThread());
 
   /** Each finding stands: a process can hang in several ways at once. */
-  private static final List<HangRule> HANG_RULES = List.of();
+  private static final List<HangRule> HANG_RULES = List.of(new FrameCycle(), new NativeSpin());
 
   private static final List<HazardRule> HAZARD_RULES =
       List.of(new DuplicateRuntime(), new LibraryClash(), new AbiMismatch());

@@ -23,7 +23,15 @@ final class Symptoms {
     draft.firstEvidence(happening(crash)).thread(crash.activity().thread());
     draft.detail("signal", crash.signal().name());
     crash.badAccess().ifPresent(fault -> describe(draft, fault));
-    List<Frame.Python> python = chain.python();
+    addEntry(draft, chain.python());
+    if (draft.sited()) {
+      draft.identity(site(chain));
+    }
+    return draft;
+  }
+
+  /** Says which Python line led into native code, and which line of the user's own led there. */
+  static void addEntry(Draft draft, List<Frame.Python> python) {
     if (!python.isEmpty()) {
       draft.evidence("entered from " + line(python.getFirst()));
       draft.evidence(
@@ -33,10 +41,6 @@ final class Symptoms {
               .filter(frame -> !frame.equals(python.getFirst()))
               .map(frame -> "which was reached from " + line(frame)));
     }
-    if (draft.sited()) {
-      draft.identity(site(chain));
-    }
-    return draft;
   }
 
   private static void describe(Draft draft, Fault fault) {

@@ -1,5 +1,6 @@
 package dev.pydx.evidence;
 
+import java.util.List;
 import dev.pydx.report.Subject;
 import java.util.Map;
 import java.util.Optional;
@@ -9,8 +10,9 @@ import java.util.Optional;
  *
  * @param progress by thread id, for the threads that lived all through the undisturbed interval
  *     before this snapshot. It is empty in the first snapshot.
+ * @param spins after the first snapshot, only of the threads that had one before
  */
-public record Moment(Subject subject, Map<Integer, Progress> progress) {
+public record Moment(Subject subject, Map<Integer, Progress> progress, List<Spin> spins, List<FrameLoop> frameLoops) {
   public Optional<Progress> progressOf(int thread) {
     return Optional.ofNullable(progress.get(thread));
   }

@@ -1,5 +1,6 @@
 package dev.pydx.inspect;
 
+import dev.pydx.evidence.Spin;
 import dev.pydx.evidence.Crash;
 import dev.pydx.evidence.Moment;
 import dev.pydx.evidence.ProcessEvidence;
@@ -101,9 +102,22 @@ public final class Inspection implements AutoCloseable {
   /** The latest snapshot as evidence. It must be made before the next one replaces its memory. */
   private Moment moment() {
     if (moment == null) {
-      moment = new Moment(subject(), progress);
+      NativeCode natives = Objects.requireNonNull(code);
+      moment =
+          new Moment(
+              subject(), progress, spins(natives), FrameLoopCollector.collect(views, natives));
     }
     return moment;
+  }
+
+  private List<Spin> spins(NativeCode natives) {
+    if (target.fatalSignal().filter(fatal -> fatal.info().raisedByKernel()).isPresent()) {
+      // A process that faulted needs no other cause.
+      return List.of();
+    }
+    return new SpinCollector(target, snapshot, views, natives, new Binaries(target, runtimes))
+        .collect(id ->
+            earlier.stream().allMatch(it -> it.spins().stream().anyMatch(s -> s.thread() == id)));
   }
 
   private Optional<NativeStack> unwind(NativeThread thread) {

@@ -3,10 +3,10 @@ package dev.pydx.python;
 import dev.pydx.python.Frames.Frame;
 import dev.pydx.target.WalkEnd;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.HashMap;
+import java.util.OptionalInt;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Function;
 
 /** The frames of one thread as a walk finds them, innermost first, and how the walk ended. */
@@ -25,6 +25,7 @@ final class FrameChain {
 
   private final List<Link> links = new ArrayList<>();
   private WalkEnd end = WalkEnd.COMPLETE;
+  private int cycleStart = Integer.MAX_VALUE;
 
   void add(Frame frame) {
     links.add(new Link(frame));
@@ -45,13 +46,26 @@ final class FrameChain {
   /** Ends the walk early. If it went round a cycle, only the first lap is kept. */
   void stop(WalkEnd reason) {
     end = reason;
-    Set<Long> seen = new HashSet<>();
+    Map<Long, Integer> seen = new HashMap<>();
     for (int i = 0; i < links.size(); i++) {
-      if (!seen.add(links.get(i).frame.address())) {
+      Integer first = seen.putIfAbsent(links.get(i).frame.address(), i);
+      if (first != null) {
+        cycleStart = first;
         links.subList(i, links.size()).clear();
         end = WalkEnd.CYCLE;
       }
     }
+  }
+
+  /** Ends a walk that has come back to where it was when it had found {@code start} frames. */
+  void closeAt(int start) {
+    cycleStart = start;
+    stop(WalkEnd.CYCLE);
+  }
+
+  /** The index of the frame that the last one names as its caller, if it does name one of them. */
+  OptionalInt cycleStart() {
+    return cycleStart < links.size() ? OptionalInt.of(cycleStart) : OptionalInt.empty();
   }
 
   WalkEnd end() {

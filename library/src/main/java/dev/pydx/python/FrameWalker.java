@@ -87,12 +87,18 @@ final class FrameWalker {
             : structs.word(thread, THREAD_FRAME);
     // Brent's method: a walk in a cycle comes back to where it was at the last power of two.
     long mark = 0;
+    int marked = 0;
     for (int step = 1; address != 0; address = frames.previous(address), step++) {
-      if (address == mark || step > MAX_STEPS) {
-        chain.stop(address == mark ? WalkEnd.CYCLE : WalkEnd.LIMIT);
+      if (address == mark) {
+        chain.closeAt(marked);
         return;
+      } else if (step > MAX_STEPS) {
+        chain.stop(WalkEnd.LIMIT);
+        return;
+      } else if ((step & (step - 1)) == 0) {
+        mark = address;
+        marked = chain.size();
       }
-      mark = (step & (step - 1)) == 0 ? address : mark;
       if (entries == Entries.SHIMS && frames.isShim(address)) {
         chain.endNativeCall(address);
         continue;

@@ -13,6 +13,7 @@ import java.util.OptionalInt;
  * @param name its name in the {@code threading} module
  * @param collecting whether it runs the garbage collector; empty if that cannot be told
  * @param frames innermost first
+ * @param cycleStart if the chain closes on itself, the index of the frame that it comes back to
  */
 public record PythonThread(
     long address,
@@ -23,6 +24,7 @@ public record PythonThread(
     Gil gil,
     Optional<Boolean> collecting,
     List<PythonFrame> frames,
+    OptionalInt cycleStart,
     WalkEnd end) {
 
   /** With the GIL disabled, an attached thread state is HELD and a detached one RELEASED. */

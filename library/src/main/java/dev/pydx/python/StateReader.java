@@ -147,6 +147,7 @@ final class StateReader {
                   ? Optional.empty()
                   : Optional.of(collecting == state.address()),
               state.frames().describe(locals),
+              state.frames().cycleStart(),
               state.frames().end()));
     }
   }

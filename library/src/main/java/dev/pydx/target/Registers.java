@@ -1,5 +1,7 @@
 package dev.pydx.target;
 
+import java.util.Optional;
+import dev.pydx.binary.Bytes;
 import java.util.Arrays;
 import java.util.OptionalLong;
 
@@ -8,8 +10,21 @@ public final class Registers {
   private final Architecture architecture;
   private final long[] values;
   private final long known;
+  private final OptionalLong flags;
+  private final Optional<Bytes> vectors;
 
   private Registers(Architecture architecture, long[] values, long known) {
+    this(architecture, values, known, OptionalLong.empty(), Optional.empty());
+  }
+
+  private Registers(
+      Architecture architecture,
+      long[] values,
+      long known,
+      OptionalLong flags,
+      Optional<Bytes> vectors) {
+    this.flags = flags;
+    this.vectors = vectors;
     this.architecture = architecture;
     this.values = values;
     this.known = known;
@@ -31,6 +46,24 @@ public final class Registers {
     long[] changed = values.clone();
     changed[number] = value;
     return new Registers(architecture, changed, known | 1L << number);
+  }
+
+  public Registers withFlags(long value) {
+    return new Registers(architecture, values, known, OptionalLong.of(value), vectors);
+  }
+
+  public Registers withVectors(Bytes saved) {
+    return new Registers(architecture, values, known, flags, Optional.of(saved));
+  }
+
+  /** The status flags, which only the registers that the kernel gave for a thread have. */
+  public OptionalLong flags() {
+    return flags;
+  }
+
+  /** The vector registers as the CPU saves them, for a live thread that was caught running. */
+  public Optional<Bytes> vectors() {
+    return vectors;
   }
 
   public OptionalLong get(int number) {

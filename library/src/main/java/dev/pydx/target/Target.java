@@ -42,6 +42,11 @@ public interface Target extends AutoCloseable {
     return Optional.empty();
   }
 
+  /** The signals that would run a handler in a thread, with bit n - 1 for n; all, if unknown. */
+  default long handledSignals(int thread) {
+    return -1;
+  }
+
   @Override
   void close();
 }

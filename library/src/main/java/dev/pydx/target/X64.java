@@ -28,6 +28,7 @@ public final class X64 implements Architecture {
   /** For each DWARF register, its word in {@code user_regs_struct}. */
   private static final int[] WORDS = {10, 12, 11, 5, 13, 14, 4, 19, 9, 8, 7, 6, 3, 2, 1, 0, 16};
 
+  private static final int FLAGS_WORD = 18;
   private static final int FS_BASE_WORD = 21;
   private static final int ORIG_RAX_WORD = 15;
 
@@ -65,7 +66,7 @@ public final class X64 implements Architecture {
     for (int i = 0; i < values.length; i++) {
       values[i] = registerSet.i64((long) WORDS[i] * Long.BYTES);
     }
-    return Registers.of(this, values, -1);
+    return Registers.of(this, values, -1).withFlags(registerSet.i64((long) FLAGS_WORD * Long.BYTES));
   }
 
   /** What is known of a thread as the kernel's register set, with 0 for all else. */

@@ -1,5 +1,7 @@
 package dev.pydx.target.control;
 
+import dev.pydx.binary.Bytes;
+import dev.pydx.target.Registers;
 import dev.pydx.target.control.Control.Pause;
 import dev.pydx.target.control.Control.PausedThread;
 import dev.pydx.target.proc.Status;
@@ -52,12 +54,23 @@ final class Attachment {
       Optional<RegisterSet> registers = ptrace.registers(thread);
       if (event.isPresent() && registers.isPresent()) {
         undoInterruption(event.get(), registers.get());
-        paused.add(registers.get().toThread(thread));
+        paused.add(withVectors(registers.get().toThread(thread)));
       } else if (isAlive(thread)) {
         late.add(thread);
       }
     }
     return new Pause(paused, late, denied);
+  }
+
+  /** A computation may keep all its progress in them. */
+  private PausedThread withVectors(PausedThread thread) {
+    Optional<Bytes> saved =
+        thread.systemCall().isEmpty() ? ptrace.vectors(thread.id()) : Optional.empty();
+    if (saved.isEmpty()) {
+      return thread;
+    }
+    Registers all = thread.registers().withVectors(saved.get());
+    return new PausedThread(thread.id(), all, thread.threadPointer(), thread.systemCall());
   }
 
   /** Detaches from the threads that have stopped. A late one stays seized until the next time. */

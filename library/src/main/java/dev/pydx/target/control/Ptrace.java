@@ -1,5 +1,6 @@
 package dev.pydx.target.control;
 
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import dev.pydx.binary.Bytes;
 import dev.pydx.target.SignalInfo;
 import dev.pydx.target.proc.Status;
@@ -28,9 +29,15 @@ final class Ptrace {
   private static final int DETACH = 17;
   private static final int GETEVENTMSG = 0x4201;
   private static final int GETSIGINFO = 0x4202;
+  private static final int GETREGSET = 0x4204;
   private static final int SEIZE = 0x4206;
   private static final int INTERRUPT = 0x4207;
   private static final int LISTEN = 0x4208;
+
+  private static final int NT_X86_XSTATE = 0x202;
+
+  /** An XSAVE area up to the end of AVX-512's registers. The kernel cuts it to what is asked. */
+  private static final int VECTORS_SIZE = 2688;
 
   private static final int P_ALL = 0;
   private static final int P_PID = 1;
@@ -52,12 +59,16 @@ final class Ptrace {
   private final Kernel kernel;
   private final MemorySegment siginfo;
   private final MemorySegment registers;
+  private final MemorySegment vectors;
+  private final MemorySegment iovec;
   private final boolean usable;
 
   Ptrace(Kernel kernel) {
     this.kernel = kernel;
     this.siginfo = kernel.allocate(SignalInfo.SIZE);
     this.registers = kernel.allocate(RegisterSet.SIZE);
+    this.vectors = kernel.allocate(VECTORS_SIZE);
+    this.iovec = kernel.allocate(2 * Long.BYTES);
     Status self = Task.self().status().orElseThrow();
     // With the /proc of another namespace, one number would name two different threads.
     this.usable =
@@ -90,6 +101,14 @@ final class Ptrace {
   Optional<RegisterSet> registers(int thread) {
     return request(GETREGS, thread, registers.address()) == 0
         ? Optional.of(new RegisterSet(Kernel.read(registers)))
+        : Optional.empty();
+  }
+
+  Optional<Bytes> vectors(int thread) {
+    iovec.set(JAVA_LONG, 0, vectors.address());
+    iovec.set(JAVA_LONG, Long.BYTES, VECTORS_SIZE);
+    return kernel.call(Syscall.PTRACE, GETREGSET, thread, NT_X86_XSTATE, iovec.address()) == 0
+        ? Optional.of(Kernel.read(vectors).slice(0, Kernel.read(iovec).i64(Long.BYTES)))
         : Optional.empty();
   }
 

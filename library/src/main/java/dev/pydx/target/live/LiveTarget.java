@@ -161,6 +161,14 @@ public final class LiveTarget implements Target {
   }
 
   @Override
+  public long handledSignals(int thread) {
+    return Task.of(access.pid(), thread)
+        .status()
+        .map(status -> status.caughtSignals() & ~status.blockedSignals())
+        .orElse(-1L);
+  }
+
+  @Override
   public void close() {
     loader.close();
     access.memory().close();
