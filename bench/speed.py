@@ -17,7 +17,7 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
-from typing import Iterator, NamedTuple, Sequence
+from typing import Callable, Iterator, Mapping, NamedTuple, Sequence
 
 ROOT = Path(__file__).resolve().parent.parent
 PYDX = ROOT / "pydx"
@@ -27,6 +27,7 @@ ENVS = Path(os.environ.get("PYDX_CACHE", USER_CACHE / "pydx")) / "envs"
 PEERS = ENVS / "peers" / "bin"
 
 Command = Sequence[object]
+Suite = Callable[[Path, int], None]
 
 
 class Sample(NamedTuple):
@@ -154,22 +155,22 @@ def run(python: Path, rounds: int) -> None:
     row("Start-up and exit", *(f"{wall(samples) * 1000:.0f} ms" for samples in starts), "")
 
 
-def main() -> None:
-    suites = {"dump": dump, "big-core": big_core, "run": run}
-    parser = argparse.ArgumentParser(description=__doc__)
+def main(usage: str, suites: Mapping[str, Suite], environments: list[str]) -> None:
+    parser = argparse.ArgumentParser(description=usage)
     parser.add_argument("--python", default="3.13", help="a version, or 'debian'")
     parser.add_argument("--rounds", type=int, default=15)
     parser.add_argument("suite", nargs="*", default=list(suites))
     arguments = parser.parse_args()
-    needed = ["peers"]
+    needed = list(environments)
     python = Path("/usr/bin/python3")
     if arguments.python != "debian":
         needed.append(f"python{arguments.python}")
         python = ENVS / needed[-1] / "bin" / "python"
-    subprocess.run([str(ROOT / "tools" / "provision"), *needed], check=True)
+    if needed:
+        subprocess.run([str(ROOT / "tools" / "provision"), *needed], check=True)
     for name in arguments.suite:
         suites[name](python, arguments.rounds)
 
 
 if __name__ == "__main__":
-    main()
+    main(__doc__, {"dump": dump, "big-core": big_core, "run": run}, ["peers"])

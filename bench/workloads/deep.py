@@ -15,6 +15,7 @@ LIFETIME = 600
 
 parked = threading.Semaphore(0)
 forever = threading.Lock()
+ballast: list[bytes] = []
 
 
 def descend(depth: int, leaf: Callable[[], None]) -> None:
@@ -37,12 +38,16 @@ def busy() -> None:
             total += i
 
 
-if __name__ == "__main__":
+def main(work: Callable[[], None]) -> None:
     threads, depth = int(sys.argv[1]), int(sys.argv[2])
-    ballast = b"x" * ((int(sys.argv[3]) if sys.argv[3:] else 0) << 20)
+    ballast.append(b"x" * ((int(sys.argv[3]) if sys.argv[3:] else 0) << 20))
     sys.setrecursionlimit(depth + 1000)
     forever.acquire()
     for _ in range(threads):
         threading.Thread(target=descend, args=(depth, park), daemon=True).start()
         parked.acquire()
-    descend(depth, busy)
+    descend(depth, work)
+
+
+if __name__ == "__main__":
+    main(busy)

@@ -1,4 +1,4 @@
-"""relink.py cycle|wild|junk: damages the link from the frame of "middle" to its caller."""
+"""relink.py cycle|self|wild|junk: damages the link from the frame of "middle" to its caller."""
 
 import ctypes
 import os
@@ -20,11 +20,10 @@ def address_of(frame):
 
 def inner():
     own, link, caller = map(address_of, (sys._getframe(0), sys._getframe(1), sys._getframe(2)))
+    targets = {"cycle": own, "self": link, "wild": 0xDEAD0000, "junk": ctypes.addressof(junk)}
     while word(link).value != caller:
         link += WORD
-    word(link).value = {"cycle": own, "wild": 0xDEAD0000, "junk": ctypes.addressof(junk)}[
-        sys.argv[1]
-    ]
+    word(link).value = targets[sys.argv[1]]
     os.write(1, b"{}\n")
     os.read(0, 1)
     os._exit(0)

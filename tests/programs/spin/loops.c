@@ -109,7 +109,7 @@ void empty_record(void) {
 }
 
 LOOP void count_bytes(int count) {
-  for (unsigned char i = 0; i < count; i++) sink = i;
+  for (volatile unsigned char i = 0; i < count; i++) sink = i;
 }
 
 void narrow_counter(void) { ready(), count_bytes(300); }

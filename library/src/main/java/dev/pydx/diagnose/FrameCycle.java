@@ -47,7 +47,8 @@ final class FrameCycle implements HangRule {
             + ", in thread "
             + loop.thread();
     return new Draft(Kind.FRAME_CYCLE, true, summary)
-        .evidence("the cycle has " + Names.count(labels.size(), "frame") + ": " + Wording.list(labels))
+        .evidence(
+            "the cycle has " + Names.count(labels.size(), "frame") + ": " + Wording.list(labels))
         .evidence(labels.getLast() + " names " + first.label() + " as its caller")
         .evidence(
             series.size() > 1

@@ -30,7 +30,9 @@ final class NativeSpin implements HangRule {
       Map<Call, Draft> drafts = new LinkedHashMap<>();
       for (Spin spin : latest.spins()) {
         if (persists(spin, process.series()) && !mayBeReleased(spin, latest)) {
-          drafts.computeIfAbsent(spin.function(), key -> explain(process, spin)).thread(spin.thread());
+          drafts
+              .computeIfAbsent(spin.function(), key -> explain(process, spin))
+              .thread(spin.thread());
         }
       }
       drafts.values().forEach(draft -> hangs.add(new Hang(process, draft)));
@@ -109,11 +111,12 @@ final class NativeSpin implements HangRule {
             .blame(blamed)
             .advice(advice(spin) + Wording.report(blamed));
     Symptoms.addEntry(draft, spin.chain().python());
-    loop.ring().ifPresent(ring ->
-        draft
-            .detail("cycle", ring.nodes().stream().map(Names::hex).toList())
-            .detail("cycle_length", ring.length())
-            .detail("link_offset", ring.offset()));
+    loop.ring()
+        .ifPresent(ring ->
+            draft
+                .detail("cycle", ring.nodes().stream().map(Names::hex).toList())
+                .detail("cycle_length", ring.length())
+                .detail("link_offset", ring.offset()));
     return draft;
   }
 

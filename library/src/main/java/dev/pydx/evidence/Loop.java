@@ -9,8 +9,8 @@ import java.util.Optional;
  * @param instructions how many different ones it runs
  * @param repeats whether every register and all that it writes come back to the same values.
  *     Otherwise it walks a ring, and what changes has no say in when it ends.
- * @param polled some of the words that it reads, through which something else could end it. A ring's
- *     nodes are not among them.
+ * @param polled some of the words that it reads, through which something else could end it. A
+ *     ring's nodes are not among them.
  */
 public record Loop(
     int instructions, boolean repeats, Optional<Ring> ring, Ending ending, List<Long> polled) {

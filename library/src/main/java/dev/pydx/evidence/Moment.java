@@ -1,7 +1,7 @@
 package dev.pydx.evidence;
 
-import java.util.List;
 import dev.pydx.report.Subject;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -12,7 +12,11 @@ import java.util.Optional;
  *     before this snapshot. It is empty in the first snapshot.
  * @param spins after the first snapshot, only of the threads that had one before
  */
-public record Moment(Subject subject, Map<Integer, Progress> progress, List<Spin> spins, List<FrameLoop> frameLoops) {
+public record Moment(
+    Subject subject,
+    Map<Integer, Progress> progress,
+    List<Spin> spins,
+    List<FrameLoop> frameLoops) {
   public Optional<Progress> progressOf(int thread) {
     return Optional.ofNullable(progress.get(thread));
   }

@@ -1,11 +1,11 @@
 package dev.pydx.inspect;
 
-import dev.pydx.evidence.Spin;
 import dev.pydx.evidence.Crash;
 import dev.pydx.evidence.Moment;
 import dev.pydx.evidence.ProcessEvidence;
 import dev.pydx.evidence.Progress;
 import dev.pydx.evidence.Signal;
+import dev.pydx.evidence.Spin;
 import dev.pydx.inspect.binaries.Binaries;
 import dev.pydx.inspect.binaries.DuplicateCollector;
 import dev.pydx.inspect.binaries.ForeignBuildCollector;

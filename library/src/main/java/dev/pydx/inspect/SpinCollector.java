@@ -1,6 +1,5 @@
 package dev.pydx.inspect;
 
-import java.util.function.IntPredicate;
 import dev.pydx.code.loop.Lap;
 import dev.pydx.code.loop.LoopFinder;
 import dev.pydx.evidence.Binary;
@@ -15,9 +14,11 @@ import dev.pydx.target.Target;
 import dev.pydx.unwind.NativeFrame;
 import dev.pydx.unwind.NativeStack;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.LongPredicate;
+import java.util.Set;
+import java.util.function.IntPredicate;
 
 /** Finds the threads that are in a native loop with no way out. */
 final class SpinCollector {
@@ -73,12 +74,15 @@ final class SpinCollector {
       return Optional.empty();
     }
     // A loop that returns to Python code, or calls it, is that code's own business.
-    LongPredicate outside =
-        address ->
-            evaluation.filter(it -> address == it.pc() || address == it.functionStart()).isPresent();
+    Set<Long> outside = new HashSet<>();
+    evaluation.ifPresent(frame -> outside.addAll(List.of(frame.pc(), frame.functionStart())));
+    for (Snapshot.State state : view.states()) {
+      state.runtime().module().export("_PyEval_EvalFrameDefault").ifPresent(outside::add);
+    }
     Registers registers = thread.registers().orElseThrow();
     LoopFinder finder =
-        new LoopFinder(target, thread.threadPointer(), outside, Math.max(budget, LEAST_BUDGET));
+        new LoopFinder(
+            target, thread.threadPointer(), outside::contains, Math.max(budget, LEAST_BUDGET));
     Optional<Lap> lap = finder.find(registers);
     budget = finder.unspent();
     return lap.filter(it -> !runsBytecode(it, view)).flatMap(it -> describe(view, stack, it));
@@ -128,7 +132,7 @@ final class SpinCollector {
             chains.collect(stack, view.pythonFrames()).chain(),
             holdsGil,
             handler(frames),
-            writers.besides(view, holdsGil && !mayReleaseGil(lap, view)),
+            writers.besides(view, lap.local() || (holdsGil && !mayReleaseGil(lap, view))),
             writers.exposed(view)));
   }
 

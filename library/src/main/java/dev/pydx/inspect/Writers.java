@@ -35,11 +35,16 @@ final class Writers {
     this.chains = chains;
   }
 
-  /** The threads that can run without the spinner's help, if it never gives up what it holds. */
-  List<Integer> besides(ThreadView spinner, boolean keepsGil) {
+  /**
+   * The threads that can run without the spinner's help.
+   *
+   * @param nativeOnly whether Python code is out of the question, because the spinner keeps the GIL
+   *     or reads only its own variables
+   */
+  List<Integer> besides(ThreadView spinner, boolean nativeOnly) {
     return views.stream()
         .filter(view -> view.thread().isPresent() && view.id() != spinner.id())
-        .filter(view -> !waitsToBeWoken(view) && !(keepsGil && needsGil(view, spinner)))
+        .filter(view -> !waitsToBeWoken(view) && !(nativeOnly && needsGil(view, spinner)))
         .map(ThreadView::id)
         .toList();
   }
@@ -69,6 +74,7 @@ final class Writers {
   /** Whether it must take the spinner's GIL before it runs any code but the standard library's. */
   private boolean needsGil(ThreadView view, ThreadView spinner) {
     if (view.states().isEmpty()
+        || spinner.states().isEmpty()
         || view.stack().isEmpty()
         || interpreter(view) != interpreter(spinner)) {
       return false;

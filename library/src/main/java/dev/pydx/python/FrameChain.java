@@ -4,9 +4,9 @@ import dev.pydx.python.Frames.Frame;
 import dev.pydx.target.WalkEnd;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.OptionalInt;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.function.Function;
 
 /** The frames of one thread as a walk finds them, innermost first, and how the walk ended. */

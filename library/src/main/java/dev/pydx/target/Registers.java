@@ -1,8 +1,8 @@
 package dev.pydx.target;
 
-import java.util.Optional;
 import dev.pydx.binary.Bytes;
 import java.util.Arrays;
+import java.util.Optional;
 import java.util.OptionalLong;
 
 /** General registers, indexed by their DWARF numbers. Any but the pc and sp may be unknown. */

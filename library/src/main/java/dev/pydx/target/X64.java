@@ -66,7 +66,8 @@ public final class X64 implements Architecture {
     for (int i = 0; i < values.length; i++) {
       values[i] = registerSet.i64((long) WORDS[i] * Long.BYTES);
     }
-    return Registers.of(this, values, -1).withFlags(registerSet.i64((long) FLAGS_WORD * Long.BYTES));
+    return Registers.of(this, values, -1)
+        .withFlags(registerSet.i64((long) FLAGS_WORD * Long.BYTES));
   }
 
   /** What is known of a thread as the kernel's register set, with 0 for all else. */

@@ -50,7 +50,8 @@ final class Arithmetic {
     Word result = sum(machine, op.size(), left, right, carry.bits() & Flags.CARRY, subtracts);
     if (op.mnemonic != Mnemonic.CMP) {
       boolean moves = op.operand(1).kind() == Operand.Kind.CONSTANT && result.isKnown();
-      operands.write(machine, op.operand(0), moves ? left.plus(result.bits() - left.bits()) : result);
+      operands.write(
+          machine, op.operand(0), moves ? left.plus(result.bits() - left.bits()) : result);
     } else if (operands.trace != null) {
       operands.trace.compared(left, right);
     }

@@ -93,7 +93,9 @@ final class RingWalk {
       }
     }
     List<Long> nodes = new ArrayList<>();
-    for (long node = lowest; nodes.size() < Math.min(length, NODES_SHOWN); node = next(node, link)) {
+    for (long node = lowest;
+        nodes.size() < Math.min(length, NODES_SHOWN);
+        node = next(node, link)) {
       nodes.add(node);
     }
     return new Ring(length, link.offset(), List.copyOf(nodes));

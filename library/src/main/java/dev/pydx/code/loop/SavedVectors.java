@@ -14,7 +14,9 @@ record SavedVectors(Bytes area) {
   private static final int XMM = 160;
   private static final int YMM_UPPER = 576;
 
-  /** The parts of AVX-512 follow each other. Intel leaves room for MPX before them; AMD does not. */
+  /**
+   * The parts of AVX-512 follow each other. Intel leaves room for MPX before them; AMD does not.
+   */
   private static final int INTEL_AVX512 = 1088;
 
   private static final int AMD_AVX512 = 832;

@@ -94,7 +94,9 @@ final class Simulator {
       Word old = operands.read(machine, first);
       Word offered = operands.read(machine, op.operand(1));
       operands.write(
-          machine, first, holds.isKnown() ? holds.bits() != 0 ? offered : old : old.either(offered));
+          machine,
+          first,
+          holds.isKnown() ? holds.bits() != 0 ? offered : old : old.either(offered));
     } else if (op.count() == 1 && first.kind() != Operand.Kind.CONSTANT) {
       operands.write(machine, first, holds);
     } else {
@@ -108,7 +110,8 @@ final class Simulator {
     switch (op.mnemonic) {
       case Mnemonic.NOP, Mnemonic.ENDBR64, Mnemonic.PAUSE -> {}
       case Mnemonic.MFENCE, Mnemonic.LFENCE, Mnemonic.SFENCE, Mnemonic.PREFETCHT0 -> {}
-      case Mnemonic.MOV, Mnemonic.MOVZX -> operands.write(machine, op.operand(0), second(machine, op));
+      case Mnemonic.MOV, Mnemonic.MOVZX ->
+          operands.write(machine, op.operand(0), second(machine, op));
       case Mnemonic.MOVSX, Mnemonic.MOVSXD ->
           operands.write(
               machine, op.operand(0), second(machine, op).signExtended(op.operand(1).size()));
@@ -152,7 +155,9 @@ final class Simulator {
     machine.set(X64.RDX, Word.partly(value.bits() >> sign, value.known() >> sign).part(0, size));
   }
 
-  /** The slot of an import is writable, but is nothing that a loop waits on, so it goes untraced. */
+  /**
+   * The slot of an import is writable, but is nothing that a loop waits on, so it goes untraced.
+   */
   private Word destination(Machine machine, Operation op) {
     return op.instruction.isIPRelativeMemoryOperand()
         ? machine.load(op.operand(0).constant(), Long.BYTES)

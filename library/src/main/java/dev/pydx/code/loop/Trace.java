@@ -87,7 +87,8 @@ final class Trace {
     Set<Long> polled = ring.isPresent() ? fixedReads() : inputs();
     List<Long> named = polled.stream().limit(MOST_POLLED).toList();
     Loop loop = new Loop(sites.size(), repeats, ring, ending(ring.isPresent()), named);
-    return new Lap(loop, Set.copyOf(sites.keySet()), Set.copyOf(writes), highestSp, locks);
+    boolean local = ring.isEmpty() && !pauses && polled.stream().allMatch(this::inFrames);
+    return new Lap(loop, Set.copyOf(sites.keySet()), Set.copyOf(writes), highestSp, locks, local);
   }
 
   private Loop.Ending ending(boolean walks) {

@@ -24,9 +24,12 @@ final class Vectors {
       return false;
     }
     return switch (op.mnemonic) {
-      case Mnemonic.MOVDQA, Mnemonic.MOVDQU, Mnemonic.VMOVDQA, Mnemonic.VMOVDQU -> move(machine, op);
-      case Mnemonic.MOVAPS, Mnemonic.MOVUPS, Mnemonic.VMOVAPS, Mnemonic.VMOVUPS -> move(machine, op);
-      case Mnemonic.MOVAPD, Mnemonic.MOVUPD, Mnemonic.VMOVAPD, Mnemonic.VMOVUPD -> move(machine, op);
+      case Mnemonic.MOVDQA, Mnemonic.MOVDQU, Mnemonic.VMOVDQA, Mnemonic.VMOVDQU ->
+          move(machine, op);
+      case Mnemonic.MOVAPS, Mnemonic.MOVUPS, Mnemonic.VMOVAPS, Mnemonic.VMOVUPS ->
+          move(machine, op);
+      case Mnemonic.MOVAPD, Mnemonic.MOVUPD, Mnemonic.VMOVAPD, Mnemonic.VMOVUPD ->
+          move(machine, op);
       case Mnemonic.VMOVDQU8, Mnemonic.VMOVDQU64, Mnemonic.VMOVDQA64 -> move(machine, op);
       case Mnemonic.PXOR, Mnemonic.XORPS, Mnemonic.XORPD -> xor(machine, op);
       case Mnemonic.VPXOR, Mnemonic.VXORPS, Mnemonic.VXORPD, Mnemonic.VPXORQ -> xor(machine, op);
@@ -41,7 +44,8 @@ final class Vectors {
       case Mnemonic.VPTESTMB -> bytewise(machine, op, (a, b) -> (a & b) != 0 ? -1 : 0);
       case Mnemonic.VPTESTNMB -> bytewise(machine, op, (a, b) -> (a & b) == 0 ? -1 : 0);
       case Mnemonic.VPCMPB, Mnemonic.VPCMPUB -> compare(machine, op);
-      case Mnemonic.PMOVMSKB, Mnemonic.VPMOVMSKB -> signs(machine, op, read(machine, op.operand(1)));
+      case Mnemonic.PMOVMSKB, Mnemonic.VPMOVMSKB ->
+          signs(machine, op, read(machine, op.operand(1)));
       case Mnemonic.KMOVD -> moveMask(machine, op, Integer.BYTES);
       case Mnemonic.KMOVQ -> moveMask(machine, op, Long.BYTES);
       default -> false;

@@ -1,6 +1,7 @@
 package dev.pydx.target.control;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
 import dev.pydx.binary.Bytes;
 import dev.pydx.target.SignalInfo;
 import dev.pydx.target.proc.Status;
