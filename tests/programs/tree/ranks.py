@@ -43,5 +43,5 @@ bystander = subprocess.Popen(["sleep", "600"])
 workers = [start(rank) for rank in range(4)]
 for _ in workers:
     os.read(arrivals, 1)
-print(json.dumps({"workers": workers, "bystander": bystander.pid}))
+print(json.dumps({"pid": os.getpid(), "workers": workers, "bystander": bystander.pid}))
 os.read(0, 1)

@@ -35,5 +35,5 @@ ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
 arrivals, ready = os.pipe()
 stopped = subprocess.Popen(["sleep", "600"])
 stopped.send_signal(signal.SIGSTOP)
-pids = {"command": os.getpid(), "orphan": orphan(), "stopped": stopped.pid}
+pids = {"pid": os.getpid(), "orphan": orphan(), "stopped": stopped.pid}
 linger()
