@@ -88,6 +88,7 @@ class CaptureTest {
   void aCaptureGivesTheLiveStacksWithNoneOfItsFiles(Python python) throws IOException {
     try (Staged server = resting(program(python, "server.py"))) {
       JsonNode live = Command.pydx("diagnose", "-j", "-l", server.pid()).run().expect(0).json();
+      Rest.await(server.pid());
       Path file = capture(server, "capture");
       server.close();
       JsonNode later =

@@ -55,7 +55,10 @@ class TimeoutTest {
           pydx.finish().expect(TIMED_OUT);
           continue;
         }
-        Rest.await(said.path("pid").asInt());
+        for (JsonNode pid : List.of(said.path("pid"), said.path("orphan"))) {
+          Rest.await(pid.asInt());
+        }
+        Reports.numbers(said.path("workers")).forEach(Rest::await);
         boolean inTime = System.nanoTime() - start < seconds * 1e9;
         pydx.awaitExit();
         Result result = pydx.finish().expect(TIMED_OUT);
