@@ -26,7 +26,7 @@ record CopiedProcess(
   public ProcessInfo process() {
     ProcessInfo it = live.process();
     return new ProcessInfo(
-        ProcessInfo.Kind.CORE, it.source(), it.pid(), it.parentPid(), it.command());
+        ProcessInfo.Kind.CORE, it.source(), it.pid(), it.parentPid(), it.command(), it.forked());
   }
 
   @Override

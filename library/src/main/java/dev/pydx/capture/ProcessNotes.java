@@ -13,6 +13,7 @@ import dev.pydx.target.Target;
 import dev.pydx.target.X64;
 import dev.pydx.target.core.CaptureFormat;
 import dev.pydx.target.core.CoreLayout;
+import dev.pydx.target.proc.Stat;
 import java.nio.ByteBuffer;
 import java.util.List;
 
@@ -70,6 +71,7 @@ final class ProcessNotes {
 
   private static byte[] information(ProcessInfo process, NativeThread main) {
     ByteBuffer info = CoreHeaders.buffer(CoreLayout.INFO_SIZE);
+    info.putLong(CoreLayout.INFO_FLAGS, process.forked() ? Stat.PF_FORKNOEXEC : 0);
     info.putInt(CoreLayout.INFO_PID, process.pid());
     info.putInt(CoreLayout.INFO_PARENT, process.parentPid());
     putText(info, CoreLayout.INFO_NAME, CoreLayout.INFO_NAME_SIZE, main.name().orElse(""));

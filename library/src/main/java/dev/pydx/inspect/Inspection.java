@@ -141,7 +141,7 @@ public final class Inspection implements AutoCloseable {
       summaries.add(summarize(reading));
     }
     StackCollector stacks = new StackCollector(code, snapshot.knowsAllStates());
-    WaitCollector waits = new WaitCollector(views);
+    WaitCollector waits = new WaitCollector(target, snapshot, views, code);
     List<ThreadStack> threads = new ArrayList<>();
     for (ThreadView view : views) {
       threads.add(stacks.collect(view, view.id() == crashedThread, waits.of(view)));

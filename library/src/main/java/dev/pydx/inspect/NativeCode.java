@@ -51,6 +51,11 @@ final class NativeCode implements AutoCloseable {
     return symbolizer.symbolName(frame.lookupAddress()).orElse("");
   }
 
+  /** The name of the variable that holds an address. */
+  Optional<String> variable(long address) {
+    return symbolizer.dataSymbolName(address);
+  }
+
   Optional<LoadedModule> module(NativeFrame frame) {
     return target.addressSpace().moduleAt(frame.lookupAddress());
   }

@@ -1,26 +1,46 @@
 package dev.pydx.inspect;
 
-import dev.pydx.python.PythonThread;
+import dev.pydx.inspect.waits.BlockedCall;
+import dev.pydx.inspect.waits.NativeWaits;
 import dev.pydx.report.Wait;
-import java.util.ArrayList;
+import dev.pydx.target.FatalSignal;
+import dev.pydx.target.NativeThread;
+import dev.pydx.target.Target;
+import dev.pydx.unwind.NativeFrame;
+import dev.pydx.unwind.Symbolizer;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Says what each thread of a snapshot waits for. */
 final class WaitCollector {
-  private final List<ThreadView> views;
+  private final Target target;
+  private final @Nullable NativeCode code;
+  private final NativeWaits natives;
+  private final RuntimeWaits runtime;
+  private final @Nullable NativeHolders holders;
+  private final Map<Long, Optional<String>> symbols = new HashMap<>();
 
-  WaitCollector(List<ThreadView> views) {
-    this.views = views;
+  /** Without {@code code} there are no native stacks. */
+  WaitCollector(
+      Target target, Snapshot snapshot, List<ThreadView> views, @Nullable NativeCode code) {
+    this.target = target;
+    this.code = code;
+    this.natives = new NativeWaits(target, snapshot.threads());
+    this.runtime = new RuntimeWaits(views);
+    this.holders = code == null ? null : new NativeHolders(target, code, views);
   }
 
   Optional<Wait> of(ThreadView view) {
     Optional<Wait> beneath = beneath(view);
-    if (beneath.isEmpty() || beneath.get().kind() == Wait.Kind.GIL) {
-      return beneath;
+    Optional<Wait> leave = runtime.of(view, beneath.isPresent() ? beneath.get().address() : 0);
+    if (leave.isPresent() || beneath.isEmpty()) {
+      return leave;
     }
     Optional<Wait> python = python(view, beneath.get());
-    return python.isPresent() ? python : beneath;
+    return python.isPresent() ? python : Optional.of(detailed(view, beneath.get()));
   }
 
   /**
@@ -33,15 +53,54 @@ final class WaitCollector {
   }
 
   private Optional<Wait> beneath(ThreadView view) {
-    if (view.gil() != PythonThread.Gil.WAITING) {
+    NativeThread thread = view.thread().orElse(null);
+    if (thread == null) {
       return Optional.empty();
     }
-    List<Wait.Owner> holders = new ArrayList<>();
-    for (ThreadView other : views) {
-      if (other.gil() == PythonThread.Gil.HELD && other.id() != 0) {
-        holders.add(Wait.Owner.thread(other.id(), Wait.Basis.RECORDED, Optional.empty()));
+    Optional<BlockedCall> call = BlockedCall.of(thread);
+    call = call.isPresent() ? call : interrupted(view);
+    return call.isPresent() ? Optional.of(natives.of(thread, call.get())) : Optional.empty();
+  }
+
+  /** faulthandler catches the SIGABRT that ends a hung process, and the wait is then beneath it. */
+  private Optional<BlockedCall> interrupted(ThreadView view) {
+    Optional<FatalSignal> fatal = target.fatalSignal();
+    if (fatal.isEmpty() || fatal.get().thread() != view.id() || view.stack().isEmpty()) {
+      return Optional.empty();
+    }
+    List<NativeFrame> frames = view.stack().get().frames();
+    for (int i = 1; i < frames.size(); i++) {
+      if (frames.get(i - 1).signalFrame()) {
+        return BlockedCall.beneathSignal(frames.get(i).registers(), target.memory());
       }
     }
-    return Optional.of(Wait.of(Wait.Kind.GIL, 0, false).ownedBy(holders));
+    return Optional.empty();
+  }
+
+  private Wait detailed(ThreadView view, Wait wait) {
+    boolean lock =
+        wait.kind() == Wait.Kind.MUTEX
+            || wait.kind() == Wait.Kind.RWLOCK
+            || wait.kind() == Wait.Kind.ONCE
+            || wait.kind() == Wait.Kind.PY_MUTEX;
+    // Idle pools wait on the other kinds, and a plain dump should not read symbols for their sake.
+    boolean worthNaming = lock || (code != null && wait.kind() != Wait.Kind.LOADER_LOCK);
+    Wait named = worthNaming ? wait.named(symbol(wait.address())) : wait;
+    return holders == null ? named : holders.complete(view, named);
+  }
+
+  private Optional<String> symbol(long address) {
+    if (code != null) {
+      return code.variable(address);
+    } else if (target.addressSpace().moduleAt(address).isEmpty()) {
+      return Optional.empty();
+    }
+    return symbols.computeIfAbsent(
+        address,
+        at -> {
+          try (Symbolizer symbolizer = new Symbolizer(target, List.of())) {
+            return symbolizer.dataSymbolName(at);
+          }
+        });
   }
 }

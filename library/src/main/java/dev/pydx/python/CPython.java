@@ -118,6 +118,11 @@ final class CPython implements PythonRuntime {
   }
 
   @Override
+  public Scheduling scheduling(PythonThread thread) {
+    return binding == null ? Scheduling.UNKNOWN : Scheduling.read(binding, thread.address());
+  }
+
+  @Override
   public Optional<String> sourceLine(PythonFrame frame) {
     if (binding == null) {
       return Optional.empty();

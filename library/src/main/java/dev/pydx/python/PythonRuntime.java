@@ -38,6 +38,9 @@ public interface PythonRuntime {
   /** Its asyncio tasks and suspended greenlets. This takes a snapshot of its own. */
   TaskList tasks(boolean withLocals);
 
+  /** The GIL and the stop-the-world pause that a thread state is subject to. */
+  Scheduling scheduling(PythonThread thread);
+
   /** The source line of a frame, stripped: from its file, or from the target's linecache. */
   Optional<String> sourceLine(PythonFrame frame);
 

@@ -179,7 +179,9 @@ public record Wait(
     if (kind == Kind.SYSTEM_CALL && call.isPresent()) {
       Call it = call.get();
       String file = it.descriptor() < 0 ? "" : " on descriptor " + it.descriptor();
+      String word = address == 0 ? "" : " " + name.orElse(Names.hex(address));
       return it.name()
+          + word
           + (it.file().isPresent() ? " on " + it.file().get() : file)
           + (it.peer().isPresent() ? " (" + it.peer().get() + ")" : "");
     } else if (kind == Kind.JOIN || kind == Kind.CHILD_PROCESS) {

@@ -24,6 +24,11 @@ public interface Target extends AutoCloseable {
 
   FileRoot files();
 
+  /** Its files and relatives, if it is alive. */
+  default Optional<KernelView> kernel() {
+    return Optional.empty();
+  }
+
   /** The signal that the process died of, or is about to. */
   Optional<FatalSignal> fatalSignal();
 

@@ -15,6 +15,7 @@ enum Syscall {
   ACCESS(21),
   DUP2(33),
   GETPID(39),
+  SOCKET(41),
   EXECVE(59),
   KILL(62),
   FCNTL(72),

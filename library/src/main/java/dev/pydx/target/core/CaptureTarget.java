@@ -38,7 +38,12 @@ final class CaptureTarget implements Target {
     CoreNotes standard = core.notes();
     this.process =
         new ProcessInfo(
-            ProcessInfo.Kind.CORE, source, standard.pid(), standard.parentPid(), notes.command());
+            ProcessInfo.Kind.CORE,
+            source,
+            standard.pid(),
+            standard.parentPid(),
+            notes.command(),
+            standard.forked());
     this.files =
         new FileRoot(
             sysroot.orElse(Path.of("/")), notes.workingDirectory(), Optional.of(notes.carried()));

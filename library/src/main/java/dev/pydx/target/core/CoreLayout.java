@@ -14,6 +14,7 @@ public final class CoreLayout {
   public static final int STATUS_REGISTERS = 112;
   public static final int STATUS_SIZE = 336;
 
+  public static final int INFO_FLAGS = 8;
   public static final int INFO_PID = 24;
   public static final int INFO_PARENT = 28;
   public static final int INFO_NAME = 40;

@@ -8,6 +8,7 @@ import dev.pydx.target.FatalSignal;
 import dev.pydx.target.NativeThread;
 import dev.pydx.target.SignalInfo;
 import dev.pydx.target.X64;
+import dev.pydx.target.proc.Stat;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -36,6 +37,7 @@ final class CoreNotes {
   private Optional<SignalInfo> firstSignalInfo = Optional.empty();
   private int firstSignal;
   private boolean fromDebugger;
+  private boolean forked;
   private int pid;
   private int parentPid;
   private String name = "";
@@ -78,6 +80,10 @@ final class CoreNotes {
 
   boolean fromDebugger() {
     return fromDebugger;
+  }
+
+  boolean forked() {
+    return forked;
   }
 
   int pid() {
@@ -140,6 +146,7 @@ final class CoreNotes {
   private void readProcess(Bytes info) {
     // Linux puts this note after the first thread's, and gdb before.
     fromDebugger = threads.isEmpty();
+    forked = Stat.forked(info.i64(CoreLayout.INFO_FLAGS));
     pid = info.i32(CoreLayout.INFO_PID);
     parentPid = info.i32(CoreLayout.INFO_PARENT);
     name = info.slice(CoreLayout.INFO_NAME, CoreLayout.INFO_NAME_SIZE).cString(0);

@@ -46,7 +46,8 @@ public final class CoreTarget implements Target {
             source,
             notes.pid(),
             notes.parentPid(),
-            command.isEmpty() ? notes.shortCommand() : command);
+            command.isEmpty() ? notes.shortCommand() : command,
+            notes.forked());
     this.files = new FileRoot(sysroot.orElse(Path.of("/")), stack.variable("PWD"));
 
     List<MappedFile> mapped =

@@ -6,6 +6,7 @@ import dev.pydx.target.AddressSpace;
 import dev.pydx.target.Architecture;
 import dev.pydx.target.FatalSignal;
 import dev.pydx.target.FileRoot;
+import dev.pydx.target.KernelView;
 import dev.pydx.target.Limitation;
 import dev.pydx.target.LoadedModule;
 import dev.pydx.target.Mapping;
@@ -18,6 +19,7 @@ import dev.pydx.target.ThreadUsage;
 import dev.pydx.target.UnreadableTargetException;
 import dev.pydx.target.X64;
 import dev.pydx.target.control.Control;
+import dev.pydx.target.proc.Stat;
 import dev.pydx.target.proc.Task;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,13 +47,15 @@ public final class LiveTarget implements Target {
     while (command.size() > 1 && command.getLast().isEmpty()) {
       command.removeLast();
     }
+    Optional<Stat> stat = Task.of(access.pid()).stat();
     this.process =
         new ProcessInfo(
             ProcessInfo.Kind.LIVE,
             Integer.toString(id),
             access.pid(),
             access.status().parent(),
-            List.copyOf(command));
+            List.copyOf(command),
+            stat.isPresent() && Stat.forked(stat.get().flags()));
     this.files = new ProcessFiles(access.task());
     this.memory = new SnapshotMemory(access.memory());
     this.loader = new ModuleLoader(memory.memory(), files::candidates);
@@ -116,6 +120,11 @@ public final class LiveTarget implements Target {
   @Override
   public FileRoot files() {
     return files.root();
+  }
+
+  @Override
+  public Optional<KernelView> kernel() {
+    return Optional.of(new ProcKernelView(access.task(), access.status()));
   }
 
   @Override

@@ -11,6 +11,7 @@ public record Stat(int group, int session, int terminal, long flags, long cpuNan
   /** USER_HZ is 100 on every architecture that Linux still supports but Alpha. */
   private static final long TICK_NANOS = 10_000_000;
 
+  public static final long PF_FORKNOEXEC = 0x40;
   private static final long PF_DUMPCORE = 0x200;
   private static final long PF_SIGNALED = 0x400;
   private static final long PF_KTHREAD = 0x200000;
@@ -24,6 +25,11 @@ public record Stat(int group, int session, int terminal, long flags, long cpuNan
         Integer.parseInt(fields[4]),
         Long.parseLong(fields[6]),
         (Long.parseLong(fields[11]) + Long.parseLong(fields[12])) * TICK_NANOS);
+  }
+
+  /** Whether a process with these flags has run no program since it was forked. */
+  public static boolean forked(long flags) {
+    return (flags & PF_FORKNOEXEC) != 0;
   }
 
   public boolean kernelThread() {

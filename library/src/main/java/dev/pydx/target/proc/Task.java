@@ -7,7 +7,9 @@ import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermission;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -35,6 +37,11 @@ public final class Task {
 
   public static Task self() {
     return new Task("/proc/self/");
+  }
+
+  /** The ids of all the processes that /proc shows. */
+  public static List<Integer> processes() {
+    return new Task("/proc/").numbers("");
   }
 
   public String path(String name) {
@@ -76,6 +83,24 @@ public final class Task {
     return numbers("fd");
   }
 
+  public boolean isOpenToRead(int descriptor) {
+    return permits(descriptor, PosixFilePermission.OWNER_READ);
+  }
+
+  public boolean isOpenToWrite(int descriptor) {
+    return permits(descriptor, PosixFilePermission.OWNER_WRITE);
+  }
+
+  /** The link of a descriptor has the permissions that it was opened with. */
+  private boolean permits(int descriptor, PosixFilePermission permission) {
+    try {
+      Path link = Path.of(path("fd/" + descriptor));
+      return Files.getPosixFilePermissions(link, LinkOption.NOFOLLOW_LINKS).contains(permission);
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
   /** The NUL-terminated strings of "cmdline" or "environ", as raw bytes. */
   public List<byte[]> strings(String name) {
     byte[] bytes = bytes(path(name));
@@ -108,7 +133,9 @@ public final class Task {
     String[] entries = new File(path(name)).list();
     List<Integer> numbers = new ArrayList<>();
     for (String entry : entries == null ? new String[0] : entries) {
-      numbers.add(Integer.parseInt(entry));
+      if (Character.isDigit(entry.charAt(0))) {
+        numbers.add(Integer.parseInt(entry));
+      }
     }
     return numbers;
   }
