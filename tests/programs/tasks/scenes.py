@@ -86,9 +86,9 @@ def opaque():
     start("opaque", outer())
 
 
-def busy():
+def busy(delay="0"):
     async def leaf():
-        await asyncio.sleep(0)
+        await asyncio.sleep(float(delay))
 
     async def branch():
         await leaf()

@@ -89,26 +89,29 @@ class AsyncioTasksTest {
   @ParameterizedTest
   @MethodSource("main")
   void aBusyLoopGivesOnlyChainsThatItHasAndNoFinding(Python python) {
-    List<String> longest = List.of("__sleep0", "sleep", "leaf", "branch");
     try (Staged program = Staged.start(scene(python, "busy"), folder)) {
       TaskDump dump = TaskDump.diagnosis(program.pid(), 0);
       assertThat(dump.json().path("findings")).isEmpty();
-      assertThat(dump.tasks())
-          .filteredOn(task -> TaskDump.name(task).startsWith("churn"))
-          .hasSize(50);
-      for (JsonNode task : dump.tasks()) {
-        List<String> functions = PythonDump.functions(task);
-        assertThat(task.has("cycle")).isFalse();
-        if (!task.path("state").asString().equals("running")
-            && task.path("end").asString().equals("complete")) {
-          assertThat(functions)
-              .isIn(
-                  longest, List.of("branch"), List.of("churn"), List.of("wait", "forever", "main"));
-        }
+      assertOnlyChainsOfBusy(dump);
+    }
+  }
+
+  @Test
+  void aLoopThatIsNotHeldStillGivesOnlyChainsThatItHas() {
+    try (Staged program = Staged.start(scene(Python.DEBIAN, "busy", 0.001), folder)) {
+      assertOnlyChainsOfBusy(TaskDump.of(program.pid(), "--nonblocking"));
+    }
+  }
+
+  private static void assertOnlyChainsOfBusy(TaskDump dump) {
+    assertThat(PythonDump.functions(dump.task("Task-1")))
+        .containsExactly("wait", "forever", "main");
+    for (JsonNode task : dump.tasks()) {
+      assertThat(task.has("cycle")).isFalse();
+      if (!task.path("state").asString().equals("running")) {
+        assertThat(String.join(" ", PythonDump.functions(task)))
+            .matches("(((__sleep0 )?sleep )?leaf )?branch|churn|wait forever main|");
       }
-      assertThat(dump.tasks())
-          .filteredOn(task -> !task.path("end").asString().equals("complete"))
-          .hasSizeLessThan(2);
     }
   }
 

@@ -60,7 +60,7 @@ public final class Inspection implements AutoCloseable {
   }
 
   private TaskCollector readTasks() {
-    return new TaskCollector(target, runtimes.getFirst(), options.locals());
+    return new TaskCollector(runtimes.getFirst(), options.locals());
   }
 
   /** Whether the target goes on running, so that a further snapshot can tell more. */

@@ -10,8 +10,6 @@ import dev.pydx.report.Frame;
 import dev.pydx.report.TaskStack;
 import dev.pydx.report.ThreadStack;
 import dev.pydx.stack.MergedFrame;
-import dev.pydx.target.Limitation;
-import dev.pydx.target.Target;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -40,16 +38,11 @@ final class TaskCollector {
   private final Map<List<PythonFrame>, List<Frame>> described = new IdentityHashMap<>();
   private List<TaskStack> stacks = List.of();
 
-  TaskCollector(Target target, PythonRuntime runtime, boolean locals) {
+  TaskCollector(PythonRuntime runtime, boolean locals) {
     TaskList list = runtime.tasks(locals);
     this.runtime = runtime;
     this.tasks = new ArrayList<>(list.tasks());
     tasks.sort(ORDER);
-    for (Limitation limitation : target.limitations()) {
-      if (limitation.topic().equals("pause")) {
-        gaps.add(Check.skipped("tasks", "while tasks were read, " + limitation.reason()));
-      }
-    }
     list.skipped().forEach(line -> gaps.add(Check.skipped("tasks", line)));
     for (int i = 0; i < tasks.size(); i++) {
       indices.put(tasks.get(i).address(), i);

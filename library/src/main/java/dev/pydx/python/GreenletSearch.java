@@ -3,6 +3,7 @@ package dev.pydx.python;
 import static dev.pydx.python.layout.Field.OBJECT_TYPE;
 import static dev.pydx.python.layout.Field.TYPE_SUBCLASSES;
 import static dev.pydx.python.layout.Field.WEAK_REFERENT;
+import static dev.pydx.target.Memory.PAGE_SIZE;
 
 import dev.pydx.python.object.Dicts;
 import dev.pydx.python.object.ObjectReader;
@@ -15,6 +16,7 @@ import java.nio.ByteOrder;
 import java.nio.LongBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 
@@ -37,6 +39,10 @@ final class GreenletSearch {
   private final Structs structs;
   private final TaskNotes notes;
   private final List<Long> candidates = new ArrayList<>();
+  private final byte[] bytes = new byte[BLOCK];
+  private final long[] words = new long[BLOCK / Structs.WORD];
+  private final LongBuffer view =
+      ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).asLongBuffer();
 
   GreenletSearch(Target target, Binding binding, TaskNotes notes) {
     this.target = target;
@@ -87,11 +93,8 @@ final class GreenletSearch {
 
   private void search(long[] types) {
     List<Mapping> mappings = new ArrayList<>(target.addressSpace().mappings());
-    mappings.removeIf(mapping -> !mapping.writable() || mapping.isFile());
+    mappings.removeIf(mapping -> !mapping.writable() || !mapping.isAnonymous());
     mappings.sort(Comparator.comparingLong(mapping -> mapping.end() - mapping.start()));
-    byte[] bytes = new byte[BLOCK];
-    long[] words = new long[BLOCK / Structs.WORD];
-    LongBuffer view = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).asLongBuffer();
     long budget = MAX_BYTES;
     for (Mapping mapping : mappings) {
       long size = mapping.end() - mapping.start();
@@ -100,12 +103,7 @@ final class GreenletSearch {
         continue;
       }
       budget -= size;
-      for (long done = 0; done < size; done += BLOCK) {
-        long start = mapping.start() + done;
-        int read = target.memory().readSome(start, bytes, 0, (int) Math.min(BLOCK, size - done));
-        view.get(0, words, 0, read / Structs.WORD);
-        match(words, read / Structs.WORD, start, types);
-      }
+      search(mapping.start(), target.pagesInUse(mapping.start(), (int) (size / PAGE_SIZE)), types);
     }
     if (candidates.size() == TaskScope.MAX_TASKS) {
       notes.add("only the first " + TaskScope.MAX_TASKS + " greenlets are read");
@@ -113,7 +111,20 @@ final class GreenletSearch {
     candidates.sort(null);
   }
 
-  private void match(long[] words, int count, long start, long[] types) {
+  private void search(long base, BitSet pages, long[] types) {
+    for (int page = pages.nextSetBit(0); page >= 0; ) {
+      int count = pages.get(page, page + BLOCK / PAGE_SIZE).nextClearBit(0);
+      long start = base + (long) page * PAGE_SIZE;
+      int read = target.memory().readSome(start, bytes, 0, count * PAGE_SIZE) / Structs.WORD;
+      view.get(0, words, 0, read);
+      match(read, start, types);
+
+      // A page that a dump lacks is passed over.
+      page = pages.nextSetBit(page + Math.min(count, read * Structs.WORD / PAGE_SIZE + 1));
+    }
+  }
+
+  private void match(int count, long start, long[] types) {
     long lowest = types[0];
     long highest = types[types.length - 1];
     for (int i = 0; i < count; i++) {

@@ -33,7 +33,7 @@ final class TaskReader {
     }
     TaskNotes notes = new TaskNotes();
     GreenletSearch.Found greenlets = new GreenletSearch(target, binding, notes).run();
-    TaskList read = Rehearsal.read(target, memory -> read(memory, greenlets));
+    TaskList read = Rehearsal.read(target, memory -> read(memory, greenlets), TaskAgreement::of);
     List<String> skipped = notes.lines();
     skipped.addAll(read.skipped());
     return new TaskList(read.tasks(), skipped);

@@ -1,7 +1,9 @@
 package dev.pydx.target;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -21,12 +23,20 @@ public final class PageCache implements Memory {
 
   private final long[] recentStarts = new long[RECENT];
 
+  /** The arrays of forgotten pages. Using them again spares a paused process the collector. */
+  private final List<byte[]> spare = new ArrayList<>();
+
   public PageCache(Memory source) {
     this.source = source;
   }
 
   /** Forgets every page, so that the next reads see the source as it is by then. */
   public void clear() {
+    for (byte[] page : pages.values()) {
+      if (page.length == PAGE_SIZE) {
+        spare.add(page);
+      }
+    }
     pages.clear();
     Arrays.fill(recent, null);
   }
@@ -92,7 +102,7 @@ public final class PageCache implements Memory {
     Long number = start / PAGE_SIZE;
     byte[] page = pages.get(number);
     if (page == null) {
-      page = new byte[PAGE_SIZE];
+      page = spare.isEmpty() ? new byte[PAGE_SIZE] : spare.removeLast();
       int count = source.readSome(start, page, 0, PAGE_SIZE);
       page = count == PAGE_SIZE ? page : count == 0 ? UNREADABLE : Arrays.copyOf(page, count);
       pages.put(number, page);

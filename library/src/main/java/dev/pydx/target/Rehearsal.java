@@ -5,6 +5,7 @@ import static dev.pydx.target.Memory.PAGE_SIZE;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BinaryOperator;
 import java.util.function.Function;
 
 /**
@@ -25,20 +26,33 @@ public final class Rehearsal {
     this.target = target;
   }
 
-  /** What {@code reader}, which must have no side effects, makes of memory at one moment. */
-  public static <T> T read(Target target, Function<Memory, T> reader) {
-    if (target.process().kind() == ProcessInfo.Kind.LIVE && target.fatalSignal().isEmpty()) {
-      Rehearsal rehearsal = new Rehearsal(target);
-      T result = reader.apply(rehearsal.new Watched());
-      for (int copy = 0; copy < COPIES && !rehearsal.wanted.isEmpty(); copy++) {
-        Set<Long> copied = rehearsal.copy();
-        result = reader.apply(rehearsal.new Watched());
-        if (copied.containsAll(rehearsal.wanted)) {
-          return result;
-        }
-      }
+  /**
+   * What {@code reader}, which must have no side effects, makes of memory at one moment. If the
+   * process cannot be held still, it is what {@code agree} makes of two results, the earlier first.
+   */
+  public static <T> T read(Target target, Function<Memory, T> reader, BinaryOperator<T> agree) {
+    if (target.process().kind() != ProcessInfo.Kind.LIVE || target.fatalSignal().isPresent()) {
+      return reader.apply(target.memory());
     }
-    return target.snapshot(Target.Detail.THREADS, threads -> reader.apply(target.memory()));
+    Rehearsal rehearsal = new Rehearsal(target);
+    T result = reader.apply(rehearsal.new Watched());
+    for (int copy = 1; copy <= COPIES; copy++) {
+      Set<Long> copied = rehearsal.copy();
+      boolean moved = rehearsal.moved();
+      T next = reader.apply(rehearsal.new Watched());
+      if (!moved && copied.containsAll(rehearsal.wanted)) {
+        return next;
+      } else if (moved && copy == COPIES) {
+        return agree.apply(result, next);
+      }
+      result = next;
+    }
+    T last = target.snapshot(Target.Detail.THREADS, threads -> reader.apply(target.memory()));
+    return rehearsal.moved() ? agree.apply(result, last) : last;
+  }
+
+  private boolean moved() {
+    return target.limitations().stream().anyMatch(limitation -> limitation.topic().equals("pause"));
   }
 
   private Set<Long> copy() {

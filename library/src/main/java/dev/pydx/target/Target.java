@@ -1,5 +1,6 @@
 package dev.pydx.target;
 
+import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -27,6 +28,13 @@ public interface Target extends AutoCloseable {
   /** Its files and relatives, if it is alive. */
   default Optional<KernelView> kernel() {
     return Optional.empty();
+  }
+
+  /** Which of some anonymous pages may hold more than zeros. Reading others can allocate them. */
+  default BitSet pagesInUse(long start, int pages) {
+    BitSet all = new BitSet();
+    all.set(0, pages);
+    return all;
   }
 
   /** The signal that the process died of, or is about to. */

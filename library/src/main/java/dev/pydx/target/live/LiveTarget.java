@@ -20,8 +20,10 @@ import dev.pydx.target.UnreadableTargetException;
 import dev.pydx.target.X64;
 import dev.pydx.target.control.Control;
 import dev.pydx.target.proc.Stat;
+import dev.pydx.target.proc.PageMap;
 import dev.pydx.target.proc.Task;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -115,6 +117,11 @@ public final class LiveTarget implements Target {
   @Override
   public AddressSpace addressSpace() {
     return addressSpace;
+  }
+
+  @Override
+  public BitSet pagesInUse(long start, int pages) {
+    return PageMap.inUse(access.task(), start, pages);
   }
 
   @Override
