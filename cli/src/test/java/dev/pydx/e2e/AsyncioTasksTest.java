@@ -90,22 +90,20 @@ class AsyncioTasksTest {
   @MethodSource("main")
   void aBusyLoopGivesOnlyChainsThatItHasAndNoFinding(Python python) {
     try (Staged program = Staged.start(scene(python, "busy"), folder)) {
-      TaskDump dump = TaskDump.diagnosis(program.pid(), 0);
-      assertThat(dump.json().path("findings")).isEmpty();
-      assertOnlyChainsOfBusy(dump);
+      Processes.await(() -> showsMain(TaskDump.diagnosis(program.pid(), 0)));
     }
   }
 
   @Test
   void aLoopThatIsNotHeldStillGivesOnlyChainsThatItHas() {
     try (Staged program = Staged.start(scene(Python.DEBIAN, "busy", 0.001), folder)) {
-      assertOnlyChainsOfBusy(TaskDump.of(program.pid(), "--nonblocking"));
+      Processes.await(() -> showsMain(TaskDump.of(program.pid(), "--nonblocking")));
     }
   }
 
-  private static void assertOnlyChainsOfBusy(TaskDump dump) {
-    assertThat(PythonDump.functions(dump.task("Task-1")))
-        .containsExactly("wait", "forever", "main");
+  /** Requires only chains that the busy program has. A torn set of tasks may lack any of them. */
+  private static boolean showsMain(TaskDump dump) {
+    assertThat(dump.json().path("findings")).isEmpty();
     for (JsonNode task : dump.tasks()) {
       assertThat(task.has("cycle")).isFalse();
       if (!task.path("state").asString().equals("running")) {
@@ -113,6 +111,7 @@ class AsyncioTasksTest {
             .matches("(((__sleep0 )?sleep )?leaf )?branch|churn|wait forever main|");
       }
     }
+    return dump.tasks().stream().anyMatch(task -> PythonDump.functions(task).contains("main"));
   }
 
   @Test

@@ -45,9 +45,6 @@ final class Greenlets {
   /** In words from the {@code StackState}. */
   private static final int TOP_FRAME = 6;
 
-  /** In words from {@code current_frame}, past the three members of the data stack. */
-  private static final int CUT_LINK = 4;
-
   private static final int MAX_WORDS = 40;
   private static final int UNKNOWN = -1;
 
@@ -93,7 +90,7 @@ final class Greenlets {
 
         // One that runs has no top frame, and one that is new or dead has no stack.
         if (top != 0 && stack.start != 0) {
-          tasks.add(describe(greenlet, state, stack, frameOf(top)));
+          tasks.add(describe(greenlet, stack, frameOf(top)));
         }
       } catch (MemoryFault e) {
         scope.notes().add("a greenlet is left out, since its state cannot be read");
@@ -153,12 +150,16 @@ final class Greenlets {
     return frames.read(frame).address();
   }
 
-  private PythonTask describe(long greenlet, long state, SavedStack stack, long top) {
+  private PythonTask describe(long greenlet, SavedStack stack, long top) {
     List<Frame> chain = new ArrayList<>();
     WalkEnd end;
     try {
       chain.add(frames.read(top));
-      end = follow(callerOfTop(state, top), stack, chain);
+      end = follow(frames.previous(top), stack, chain);
+      if (isCut(top)) {
+        scope.notes().add("greenlet " + found.release() + " hides the callers of a top frame");
+        end = WalkEnd.UNREADABLE;
+      }
     } catch (MemoryFault e) {
       scope.notes().add("the stack of a greenlet cannot be read to its end");
       end = WalkEnd.UNREADABLE;
@@ -175,19 +176,10 @@ final class Greenlets {
         end);
   }
 
-  /** On 3.12, greenlet 3.0.0 and 3.0.1 take this link out of the frame and keep it themselves. */
-  private long callerOfTop(long state, long top) {
-    long previous = frames.previous(top);
+  /** On 3.12, greenlet 3.0.0 and 3.0.1 take the link to its caller out of the top frame. */
+  private boolean isCut(long top) {
     boolean cuts = found.release().startsWith("3.0.0") || found.release().equals("3.0.1");
-    if (previous != 0 || !cuts || !structs.has(OWNER_FIRST_SHIM)) {
-      return previous;
-    }
-    for (int at = stackState + TOP_FRAME; at < MAX_WORDS; at++) {
-      if (structs.element(state, at) == top) {
-        return structs.element(state, at + CUT_LINK);
-      }
-    }
-    throw new MemoryFault(state);
+    return cuts && structs.has(OWNER_FIRST_SHIM) && frames.previous(top) == 0;
   }
 
   /** From 3.12 the chain may pass through shims on the C stack, which another greenlet now uses. */

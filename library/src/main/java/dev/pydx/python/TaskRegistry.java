@@ -69,7 +69,7 @@ final class TaskRegistry {
   private void addSets(long weak, long eager) {
     long none = scope.none();
     for (long reference : Sets.members(structs, objects.dicts().attribute(weak, "data"))) {
-      long task = structs.word(reference, WEAK_REFERENT);
+      long task = structs.memory().wordOrZero(structs.at(reference, WEAK_REFERENT));
       if (task != none) {
         tasks.add(task);
       }

@@ -2,8 +2,10 @@ package dev.pydx.target;
 
 import static dev.pydx.target.Memory.PAGE_SIZE;
 
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
@@ -18,6 +20,8 @@ public final class Rehearsal {
 
   /** New objects mostly appear beside older ones, so a page is copied with its neighbours. */
   private static final int BLOCK = 8 * PAGE_SIZE;
+
+  private static final ThreadUsage UNKNOWN = new ThreadUsage(true, 0, -1, -1);
 
   private final Target target;
   private final Set<Long> wanted = new HashSet<>();
@@ -35,7 +39,14 @@ public final class Rehearsal {
       return reader.apply(target.memory());
     }
     Rehearsal rehearsal = new Rehearsal(target);
+
+    // A snapshot drops what was read before. If no thread runs from then on, one reading will do.
+    Map<Integer, ThreadUsage> before = target.snapshot(Target.Detail.THREADS, rehearsal::usage);
+    boolean held = !rehearsal.moved();
     T result = reader.apply(rehearsal.new Watched());
+    if (held && rehearsal.sleptSince(before)) {
+      return result;
+    }
     for (int copy = 1; copy <= COPIES; copy++) {
       Set<Long> copied = rehearsal.copy();
       boolean moved = rehearsal.moved();
@@ -49,6 +60,25 @@ public final class Rehearsal {
     }
     T last = target.snapshot(Target.Detail.THREADS, threads -> reader.apply(target.memory()));
     return rehearsal.moved() ? agree.apply(result, last) : last;
+  }
+
+  private Map<Integer, ThreadUsage> usage(List<NativeThread> threads) {
+    Map<Integer, ThreadUsage> usage = new HashMap<>();
+    for (NativeThread thread : threads) {
+      usage.put(thread.id(), target.usage(thread.id()).orElse(UNKNOWN));
+    }
+    return usage;
+  }
+
+  /** A thread that ran is running still, or has left the CPU once more. */
+  private boolean sleptSince(Map<Integer, ThreadUsage> before) {
+    for (Map.Entry<Integer, ThreadUsage> thread : before.entrySet()) {
+      ThreadUsage now = target.usage(thread.getKey()).orElse(UNKNOWN);
+      if (now.running() || now.switches() != thread.getValue().switches()) {
+        return false;
+      }
+    }
+    return true;
   }
 
   private boolean moved() {

@@ -21,9 +21,14 @@ final class DamagedTarget implements Target, Memory {
   private final int rarity;
 
   DamagedTarget(Target sound, Random random) {
+    this(sound, random, 20 + random.nextInt(400));
+  }
+
+  /** About three in {@code rarity} reads are bad. */
+  DamagedTarget(Target sound, Random random, int rarity) {
     this.sound = sound;
     this.random = random;
-    this.rarity = 20 + random.nextInt(400);
+    this.rarity = rarity;
   }
 
   @Override
