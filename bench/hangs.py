@@ -16,7 +16,7 @@ import tempfile
 from pathlib import Path
 from typing import Iterator
 
-from speed import ENVS, PYDX, ROOT, WORKLOADS, Command, header, main, measure, race, row, wall
+from speed import ENVS, PYDX, ROOT, WORKLOADS, Command, cell, header, main, measure, race, row, wall
 
 PROGRAMS = ROOT / "tests" / "programs"
 HEALTHY_RUNS = 20
@@ -74,6 +74,25 @@ def threads(python: Path, rounds: int) -> None:
     row("`deep.py N 50`", *cells, f"{times[1] / times[0]:.1f}")
 
 
+def tasks(python: Path, rounds: int) -> None:
+    header("`dump --tasks`", "10,000", "100,000", "ratio")
+    with_greenlet = expand("python:gevent3.13", PROGRAMS, python, ROOT)
+    for title, interpreter, mode, flags in (
+        ("tasks, idle loop", python, "idle", []),
+        ("the same, `--json`", python, "idle", ["--json"]),
+        ("tasks, busy loop", python, "busy", []),
+        ("greenlets", with_greenlet, "greenlets", []),
+    ):
+        times, cells = [], []
+        for count in (10_000, 100_000):
+            with started([interpreter, WORKLOADS / "tasks.py", count, mode]) as child:
+                samples = race([[PYDX, "dump", "--tasks", *flags, child.pid]], rounds)[0]
+                pause = longest_pause(child)[1] if mode == "busy" else 0
+            times.append(wall(samples))
+            cells.append(cell(samples) + (f"; pause {pause * 1000:.0f} ms" if pause else ""))
+        row(title, *cells, f"{times[1] / times[0]:.1f}")
+
+
 def healthy_programs(python: Path, folder: Path) -> Iterator[list[str]]:
     """The commands of every healthy.txt under tests/programs, whose own comments say how."""
     for listing in sorted(PROGRAMS.glob("*/healthy.txt")):
@@ -110,6 +129,7 @@ def healthy(python: Path, _rounds: int) -> None:
 SUITES = {
     "answer": answer,
     "threads": threads,
+    "tasks": tasks,
     "healthy": healthy,
 }
 
