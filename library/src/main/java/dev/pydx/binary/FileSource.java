@@ -4,6 +4,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
+import java.lang.foreign.Arena;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 
@@ -39,7 +40,12 @@ public final class FileSource implements ByteSource, Closeable {
     }
     try {
       if (length > MAP_THRESHOLD) {
-        return Bytes.of(file.getChannel().map(FileChannel.MapMode.READ_ONLY, offset, length));
+        // Without an arena the JDK makes the buffer by reflection, which costs 40 ms the first
+        // time.
+        return Bytes.of(
+            file.getChannel()
+                .map(FileChannel.MapMode.READ_ONLY, offset, length, Arena.ofAuto())
+                .asByteBuffer());
       }
       byte[] bytes = new byte[(int) length];
       file.seek(offset);

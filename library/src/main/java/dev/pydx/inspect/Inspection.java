@@ -37,8 +37,8 @@ public final class Inspection implements AutoCloseable {
 
   public Inspection(Target target, List<PythonRuntime> runtimes, Options options) {
     this.target = target;
-    this.snapshot = Snapshot.take(target, runtimes, options);
     this.code = options.nativeFrames() ? new NativeCode(target, options.symbolFolders()) : null;
+    this.snapshot = Snapshot.take(target, runtimes, options);
     this.crashedThread = target.fatalSignal().map(FatalSignal::thread).orElse(-1);
     this.views = ThreadViews.of(snapshot, crashedThread, this::unwind);
   }

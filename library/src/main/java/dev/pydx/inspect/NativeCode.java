@@ -27,6 +27,7 @@ final class NativeCode implements AutoCloseable {
     this.target = target;
     this.symbolizer = new Symbolizer(target, symbolFolders);
     this.unwinder = new Unwinder(target, symbolizer);
+    symbolizer.anticipate();
   }
 
   NativeStack unwind(Registers registers) {

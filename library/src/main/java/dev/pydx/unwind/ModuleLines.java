@@ -17,6 +17,7 @@ final class ModuleLines {
     this.module = module;
     this.file = own.sections().has("info") ? own : files.separate(module).orElse(own);
     this.info = new DebugInfo(new FileSections(file, files));
+    file.sections().prepare("info", "line", "abbrev", "str");
   }
 
   List<DebugInfo.Place> locate(long address) {

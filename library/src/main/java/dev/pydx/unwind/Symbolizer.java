@@ -39,6 +39,15 @@ public final class Symbolizer implements AutoCloseable {
     this.unwindTables = new UnwindTables(debugFiles);
   }
 
+  /** Every stack has frames of the C library, so its debug file can be unpacked in the meantime. */
+  public void anticipate() {
+    for (LoadedModule module : target.addressSpace().modules()) {
+      if (module.fileName().startsWith("libc.so")) {
+        lines(module);
+      }
+    }
+  }
+
   /**
    * The inlined calls at an address, innermost first, and last the function that holds them. It is
    * never empty. For a frame, ask with its {@link NativeFrame#lookupAddress}.

@@ -8,9 +8,13 @@ import dev.pydx.binary.elf.Section;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import java.util.zip.DataFormatException;
 import java.util.zip.Inflater;
 
@@ -27,8 +31,12 @@ public final class DebugSections {
   /** The most that zlib can achieve. Debug information compresses about fivefold. */
   private static final int MAX_RATIO = 1032;
 
+  /** While zlib runs, no other thread can collect garbage, so it is fed a little at a time. */
+  private static final int PIECE_SIZE = 32 << 10;
+
   private final ElfFile elf;
   private final Map<String, Bytes> loaded = new HashMap<>();
+  private final Map<String, FutureTask<Bytes>> begun = new HashMap<>();
   private boolean damaged;
 
   public DebugSections(ElfFile elf) {
@@ -46,8 +54,12 @@ public final class DebugSections {
     Bytes bytes = loaded.get(name);
     if (bytes == null) {
       try {
+        FutureTask<Bytes> task = begun.remove(name);
         Optional<Section> section = find(name);
-        bytes = section.isPresent() ? contents(section.get()) : Bytes.EMPTY;
+        bytes =
+            task != null
+                ? await(task)
+                : section.isPresent() ? contents(section.get()) : Bytes.EMPTY;
       } catch (FormatException e) {
         damaged = true;
         bytes = Bytes.EMPTY;
@@ -55,6 +67,35 @@ public final class DebugSections {
       loaded.put(name, bytes);
     }
     return bytes;
+  }
+
+  /** Starts to decompress sections on another thread, in this order, for later calls of get. */
+  public void prepare(String... names) {
+    List<FutureTask<Bytes>> tasks = new ArrayList<>();
+    for (String name : names) {
+      Section section = find(name).orElse(null);
+      if (section != null && (section.flags() & SHF_COMPRESSED) != 0 && !loaded.containsKey(name)) {
+        tasks.add(begun.computeIfAbsent(name, key -> new FutureTask<>(() -> contents(section))));
+      }
+    }
+    if (!tasks.isEmpty()) {
+      Thread worker = new Thread(() -> tasks.forEach(FutureTask::run), "decompress");
+      worker.setDaemon(true);
+      worker.start();
+    }
+  }
+
+  /** A task that the other thread has not reached runs on this one. */
+  private static Bytes await(FutureTask<Bytes> task) {
+    try {
+      task.run();
+      return task.get();
+    } catch (ExecutionException e) {
+      throw new FormatException("a section cannot be decompressed", e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new FormatException("the wait for a section was interrupted", e);
+    }
   }
 
   /** Whether a section that was asked for could not be decompressed. */
@@ -116,8 +157,15 @@ public final class DebugSections {
     Inflater inflater = new Inflater();
     try {
       byte[] bytes = new byte[size];
-      inflater.setInput(data.toArray());
-      if (inflater.inflate(bytes) != size) {
+      byte[] piece = new byte[PIECE_SIZE];
+      int filled = 0;
+      for (long at = 0; at < data.size() && filled < size; at += PIECE_SIZE) {
+        int length = (int) Math.min(PIECE_SIZE, data.size() - at);
+        data.copyTo(at, piece, 0, length);
+        inflater.setInput(piece, 0, length);
+        filled += inflater.inflate(bytes, filled, size - filled);
+      }
+      if (filled != size) {
         throw new FormatException("a compressed section is cut short");
       }
       return Bytes.of(bytes);
