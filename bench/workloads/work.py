@@ -8,7 +8,7 @@ import time
 
 def cpu() -> None:
     total = 0
-    for i in range(5_000_000):
+    for i in range(20_000_000):
         total += i * i
 
 

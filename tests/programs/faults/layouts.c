@@ -1,12 +1,16 @@
 /* Reads a struct whose layout changes between minor versions. It is sound in its own. */
 #include "module.h"
 
-FUNCTION(code_name) {
-  PyObject *code = Py_CompileString("1", "table.py", Py_eval_input);
-  PyObject *name = ((PyCodeObject *)code)->co_linetable;
-  return PyLong_FromLong(Py_TYPE(name)->tp_name[0]);
+#include <frameobject.h>
+
+FUNCTION(caller_line) {
+#if PY_VERSION_HEX < 0x030b0000
+  return PyLong_FromLong(PyThreadState_Get()->frame->f_code->co_firstlineno);
+#else
+  return PyLong_FromLong(PyFrame_GetLineNumber(PyEval_GetFrame()));
+#endif
 }
 
-static PyMethodDef methods[] = {ENTRY(code_name), {NULL}};
+static PyMethodDef methods[] = {ENTRY(caller_line), {NULL}};
 
 MODULE(layouts, methods)

@@ -120,7 +120,7 @@ def beside(ending, *paths):
 
 def start_openmp(*paths):
     for path in paths:
-        ctypes.CDLL(path, os.RTLD_DEEPBIND).omp_get_max_threads()
+        ctypes.CDLL(path).omp_get_max_threads()
 
 
 def mixed_copies(first, second):

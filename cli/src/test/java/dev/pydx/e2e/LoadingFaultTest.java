@@ -130,7 +130,7 @@ class LoadingFaultTest {
   @EnumSource
   void anExtensionForTheGilCrashesAFreeThreadedPython(Build build) {
     Path extension = Faults.extension("layouts", NEW, build);
-    Verdict.of(Faults.scene(FREE, "call_in", extension, "code_name"), folder)
+    Verdict.of(Faults.scene(FREE, "call_in", extension, "caller_line"), folder)
         .is("abi-mismatch", "proven")
         .says("with the GIL", FREE.version())
         .blames("layouts.so");
@@ -139,14 +139,14 @@ class LoadingFaultTest {
   @Test
   void debugInfoShowsAnExtensionForAnotherVersion() {
     Path extension = Faults.extension("layouts", OLD, Build.DEBUG);
-    Verdict.of(Faults.scene(NEW, "call_in", extension, "code_name"), folder)
+    Verdict.of(Faults.scene(NEW, "call_in", extension, "caller_line"), folder)
         .is("abi-mismatch", "likely")
         .says("built for Python 3.10", "debug info");
   }
 
   @Test
   void aFileNameShowsAnExtensionForAnotherVersion() throws IOException {
-    Verdict.of(Faults.scene(NEW, "call_in", tagged(), "code_name"), folder)
+    Verdict.of(Faults.scene(NEW, "call_in", tagged(), "caller_line"), folder)
         .is("abi-mismatch", "likely")
         .says("built for Python 3.10", "file name");
   }
@@ -158,7 +158,7 @@ class LoadingFaultTest {
 
   @Test
   void anExtensionInItsOwnPythonIsSound() {
-    Verdict.none(Faults.call("layouts.code_name", FREE, Build.DEBUG), folder);
+    Verdict.none(Faults.call("layouts.caller_line", FREE, Build.DEBUG), folder);
     Verdict.of(Faults.call("pointers.null_read", FREE, Build.DEBUG), folder).is("null-dereference");
   }
 

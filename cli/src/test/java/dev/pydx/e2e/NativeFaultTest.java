@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.pydx.testing.Command;
 import dev.pydx.testing.Compiler.Build;
+import dev.pydx.testing.Cores;
+import dev.pydx.testing.Project;
 import dev.pydx.testing.Python;
 import java.nio.file.Path;
 import java.util.List;
@@ -12,9 +14,11 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
 
 /** Faults and aborts whose cause lies in the crashed code alone, each beside its look-alikes. */
 class NativeFaultTest {
@@ -212,6 +216,45 @@ class NativeFaultTest {
     Verdict.of(command.env("PYTHONFAULTHANDLER", faulthandler), folder)
         .is("unexplained-crash")
         .says("sent itself SIGSEGV");
+  }
+
+  @Test
+  void theFirstProcessOfAContainerAbortsToo() {
+    Command command = Faults.call("aborts.double_free", Build.STRIPPED);
+    command.under(Project.tool("unshare"), "--pid", "bash", "-c", "\"$@\"; exit", "-");
+    Verdict.of(command, folder).is("allocator-abort");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "pointers.null_read, null-dereference",
+    "pointers.recurse, stack-overflow",
+    "aborts.double_free, allocator-abort",
+    "throws.standard, uncaught-exception",
+    "states.error_without_gil, missing-thread-state"
+  })
+  void aCoreWithNoBinariesStillHasItsVerdict(String function, String kind, @TempDir Path gone) {
+    String module = function.replaceFirst("\\..*", "");
+    Command.of(
+            "cp",
+            "-L",
+            Python.DEBIAN.executable(),
+            Faults.extension(module, Python.DEBIAN, Build.STRIPPED))
+        .args("/lib/x86_64-linux-gnu/libc.so.6", "/lib/x86_64-linux-gnu/libstdc++.so.6", gone)
+        .output();
+    Command command =
+        Command.of(gone.resolve("python3"), "-X", "faulthandler", Project.program("faults/call.py"))
+            .args(List.of(function.split("\\.", -1)))
+            .env("PYTHONHOME", Python.DEBIAN.prefix())
+            .env("PYTHONPATH", gone)
+            .env("LD_LIBRARY_PATH", gone);
+    Path core = Cores.ofCrash(command, folder);
+    Command.of("find", gone, "-type", "f", "-delete").output();
+    JsonNode report = Schema.valid(Command.pydx("diagnose", "--json", core).run().expect(1).json());
+    assertThat(report.at("/findings/0/kind").asString())
+        .as("%s", report.get("findings"))
+        .isEqualTo(kind);
+    assertThat(report.get("checks").findValuesAsString("name")).contains("binaries");
   }
 
   @Test

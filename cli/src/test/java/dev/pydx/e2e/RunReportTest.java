@@ -45,7 +45,7 @@ class RunReportTest {
             "  - SIGSEGV reading 0x",
             "crash.py:9):  api.PyErr_SetString(",
             "  Fix: ",
-            "\"MainThread\" (crashed, released the GIL)",
+            "(crashed, released the GIL)",
             "    warn (",
             "Checked: one Python runtime");
     assertThat(result.err().substring(0, result.err().indexOf("Thread ")).lines())

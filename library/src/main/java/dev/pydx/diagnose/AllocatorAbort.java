@@ -35,7 +35,7 @@ final class AllocatorAbort implements CrashRule {
     boolean misuse = MISUSE.matcher(text).find();
     boolean direct = chain.actor().filter(Call::outside).isPresent();
     Optional<Binary> blamed = direct ? chain.responsible() : Optional.empty();
-    String who = direct ? Wording.culprit(chain) : "the interpreter";
+    String who = Wording.actor(chain);
     String summary =
         misuse
             ? who + " freed a block that was not in use: \"" + text + "\""

@@ -42,7 +42,7 @@ final class FatalError implements CrashRule {
 
   private static String summary(Crash crash) {
     CallChain chain = crash.chain();
-    String who = chain.outsider().isPresent() ? Wording.culprit(chain) : "the interpreter";
+    String who = Wording.actor(chain);
     if (crash.lastWords().libc().isPresent()) {
       return who + " failed a check";
     } else if (crash.lastWords().python().isPresent()
@@ -56,9 +56,7 @@ final class FatalError implements CrashRule {
     } else if (UncaughtException.terminates(chain)) {
       return who + " reached std::terminate with no exception, as when a std::thread is not joined";
     }
-    return chain.actor().isEmpty()
-        ? "the process aborted"
-        : (chain.actorIs(Binary.Role.RUNTIME) ? "the interpreter" : who) + " called abort()";
+    return chain.actor().isEmpty() ? "the process aborted" : who + " called abort()";
   }
 
   private static String handling(LastWords.Thrown thrown) {

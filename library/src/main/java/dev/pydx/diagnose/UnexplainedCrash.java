@@ -87,7 +87,7 @@ final class UnexplainedCrash {
     CallChain chain = crash.chain();
     Optional<Fault.Instruction> instruction = crash.fault().flatMap(Fault::instruction);
     boolean own = chain.actor().equals(chain.outsider());
-    String who = own ? Wording.culprit(chain) : "the interpreter";
+    String who = Wording.actor(chain);
     Optional<Binary> blamed = own ? chain.responsible() : Optional.empty();
     if (instruction.filter(it -> it.nature() == Fault.Nature.DIVISION).isPresent()) {
       return draft(who + " divided an integer by zero, or the lowest integer by -1")

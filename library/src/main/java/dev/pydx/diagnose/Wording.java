@@ -31,6 +31,11 @@ final class Wording {
             .orElse("");
   }
 
+  /** Who asked for what the system's libraries did. */
+  static String actor(CallChain chain) {
+    return chain.actorIs(Binary.Role.RUNTIME) ? "the interpreter" : culprit(chain);
+  }
+
   static String foreignCallModule(CallChain chain) {
     boolean cffi =
         chain.calls().stream().anyMatch(call -> call.binary().name().startsWith("_cffi"));

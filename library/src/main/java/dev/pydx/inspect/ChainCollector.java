@@ -67,7 +67,7 @@ final class ChainCollector {
     boolean metPython = false;
     for (MergedFrame merged : stack) {
       if (merged instanceof MergedFrame.Native(NativeFrame frame)) {
-        if (frame.trust() == NativeFrame.Trust.SCAN) {
+        if (!frames.isEmpty() && guessed(frame, frames.getLast())) {
           break;
         }
         frames.add(frame);
@@ -79,6 +79,13 @@ final class ChainCollector {
       }
     }
     return frames;
+  }
+
+  /** Where a callee's code is missing, nothing shows that it keeps a frame pointer. */
+  private boolean guessed(NativeFrame frame, NativeFrame callee) {
+    return frame.trust() == NativeFrame.Trust.SCAN
+        || (frame.trust() == NativeFrame.Trust.FRAME_POINTER
+            && memory.readUpTo(callee.pc(), 1).size() == 0);
   }
 
   private Optional<String> imported(ValueTracer caller, NativeFrame frame) {

@@ -178,7 +178,7 @@ public final class TextReport {
     }
     for (Check check : checks) {
       if (check.result() == Check.Result.SKIPPED) {
-        out.add("Note: " + check.reason());
+        out.wrap("Note: ", check.reason());
       }
     }
   }

@@ -52,6 +52,15 @@ public final class CrashSiteFinder {
   }
 
   public CrashSite find(FatalSignal fatal, NativeStack stack) {
+    CrashSite site = earliest(fatal, stack);
+    // The first process of a container ignores SIGABRT, so abort() goes on to fault on purpose.
+    boolean aborting =
+        site.signal().origin() == Origin.FAULT
+            && names(site.stack().frames()).stream().limit(1).anyMatch("abort"::equals);
+    return aborting ? sent(new Signal(Signal.SIGABRT, Origin.SELF, 0, false), site.stack()) : site;
+  }
+
+  private CrashSite earliest(FatalSignal fatal, NativeStack stack) {
     if (fatal.original().isPresent()) {
       FatalSignal.Original original = fatal.original().get();
       return site(original.info(), true, unwinder.apply(original.registers()));
