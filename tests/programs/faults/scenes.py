@@ -22,6 +22,10 @@ def cut_string(path):
     ctypes.string_at(ctypes.CDLL(path).handle_name())
 
 
+def cut_variable(path):
+    ctypes.string_at(ctypes.CDLL(None).getenv(b"PYTHONUNBUFFERED"))
+
+
 def declared(path):
     library = ctypes.CDLL(path)
     library.handle_open.restype = ctypes.c_void_p
@@ -92,6 +96,10 @@ def self_signal():
     os.kill(os.getpid(), signal.SIGSEGV)
 
 
+def raised_abort():
+    signal.raise_signal(signal.SIGABRT)
+
+
 def load(path):
     import importlib.util
 
@@ -99,7 +107,9 @@ def load(path):
     return importlib.util.module_from_spec(importlib.util.spec_from_file_location(name, path))
 
 
-def call_in(path, function):
+def call_in(path, function, *others):
+    for other in others:
+        load(other)
     getattr(load(path), function)()
 
 
@@ -121,6 +131,11 @@ def beside(ending, *paths):
 def start_openmp(*paths):
     for path in paths:
         ctypes.CDLL(path).omp_get_max_threads()
+
+
+def bad_handle(first, second):
+    ctypes.CDLL(first)
+    ctypes.CDLL(second).handle_count(ctypes.create_string_buffer(8))
 
 
 def mixed_copies(first, second):

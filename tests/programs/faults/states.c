@@ -32,6 +32,12 @@ FUNCTION(state_without_gil) {
   Py_RETURN_NONE;
 }
 
+FUNCTION(return_without_gil) {
+  Py_INCREF(Py_None);
+  PyEval_SaveThread();
+  return Py_None;
+}
+
 static void *report(void *unused) {
   PyErr_SetString(PyExc_ValueError, "bad row");
   return NULL;
@@ -127,6 +133,7 @@ FUNCTION(correct) {
 
 static PyMethodDef methods[] = {ENTRY(error_without_gil),
                                 ENTRY(state_without_gil),
+                                ENTRY(return_without_gil),
                                 ENTRY(foreign_thread),
                                 ENTRY(foreign_thread_null),
                                 ENTRY(foreign_thread_with_gil),

@@ -3,6 +3,7 @@ package dev.pydx.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.pydx.testing.Command;
+import dev.pydx.testing.Compiler;
 import dev.pydx.testing.Compiler.Build;
 import dev.pydx.testing.Project;
 import dev.pydx.testing.Python;
@@ -13,6 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -161,6 +163,42 @@ class InterpreterFaultTest {
   void otherNullPointersInDeallocatorsAreNoDoubleUntrack(Build build, @TempDir Path other) {
     Verdict.of(Faults.call("untrack.null_in_dealloc", build), folder).is("null-dereference");
     Verdict.of(Faults.call("untrack.null_in_base_dealloc", build), other).is("unexplained-crash");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aReturnWithoutTheGilIsSuspected(Build build) {
+    Verdict.of(Faults.call("states.return_without_gil", build), folder)
+        .is("missing-thread-state", "likely");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "own-before, null-dereference", "own-thread, null-dereference", "own-after, null-dereference",
+    "api-after, shutdown-race", "api-released, missing-thread-state",
+        "finalize-released, missing-thread-state"
+  })
+  void aHostWithPythonLinkedInHasCodeOfItsOwn(String scene, String kind) {
+    Python python = Python.DEBIAN;
+    Path host =
+        Compiler.build(
+            "faults/host.c",
+            "host",
+            "-I" + python.include(),
+            Build.STRIPPED.flags(),
+            "-no-pie",
+            "-rdynamic",
+            python.ask(
+                "sysconfig.get_config_var('LIBPL') + '/' + sysconfig.get_config_var('LIBRARY')"),
+            "-lm",
+            "-l:libz.so.1",
+            "-l:libexpat.so.1");
+    Verdict.of(Command.of(host, scene), folder).is(kind).blames("host");
+  }
+
+  @Test
+  void theInterpreterMayRaiseASignalWithoutTheGil() {
+    Verdict.of(Faults.scene(Python.DEBIAN, "raised_abort"), folder).is("fatal-error");
   }
 
   @Test

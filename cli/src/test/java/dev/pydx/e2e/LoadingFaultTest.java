@@ -98,6 +98,24 @@ class LoadingFaultTest {
   }
 
   @Test
+  void aBadArgumentToOneOfTwoCopiesIsNoClash() {
+    Path unused = Faults.library("libssl.so.1.1", Build.STRIPPED);
+    Path used = Faults.library("libssl.so.3", Build.STRIPPED);
+    Verdict verdict =
+        Verdict.of(Faults.scene(NEW, "bad_handle", unused, used), folder).is("null-dereference");
+    assertThat(verdict.live().at("/findings/1/kind").asString()).isEqualTo("library-clash");
+  }
+
+  @Test
+  void anExtensionsOwnNullIsItsOwnBugInAnyPython() {
+    Path extension = Faults.extension("pointers", OLD, Build.DEBUG);
+    Verdict verdict =
+        Verdict.of(Faults.scene(NEW, "call_in", extension, "null_read"), folder)
+            .is("null-dereference");
+    assertThat(verdict.live().at("/findings/1/kind").asString()).isEqualTo("abi-mismatch");
+  }
+
+  @Test
   void twoCopiesOfTheCxxLibraryThatDidNoHarmAreAWarning() {
     Path system = Path.of(Command.of("g++", "-print-file-name=libstdc++.so.6").output().strip());
     Path conda = Python.SCIENCE.prefix().resolve("lib/libstdc++.so.6");
@@ -154,6 +172,9 @@ class LoadingFaultTest {
   @Test
   void anExtensionForAnotherVersionThatDidNoHarmIsAWarning() throws IOException {
     onlyWarns("abi-mismatch", Python.DEBIAN, List.of(tagged()));
+    Path plain = Faults.library("plain.cpython-39-x86_64-linux-gnu.so", Build.STRIPPED);
+    assertThat(live(Faults.scene(Python.DEBIAN, "beside", "wait", plain)).get("findings"))
+        .isEmpty();
   }
 
   @Test

@@ -3,6 +3,7 @@ package dev.pydx.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.pydx.testing.Command;
+import dev.pydx.testing.Compiler;
 import dev.pydx.testing.Compiler.Build;
 import dev.pydx.testing.Cores;
 import dev.pydx.testing.Project;
@@ -161,7 +162,7 @@ class NativeFaultTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"no_restype", "no_argtypes", "cut_string"})
+  @ValueSource(strings = {"no_restype", "no_argtypes", "cut_string", "cut_variable"})
   void ctypesCutsAPointerThatIsNotDeclared(String scene) {
     Path library = Faults.library("libhandles.so", Build.STRIPPED);
     Verdict.of(Faults.scene(new Python("3.14"), scene, library), folder)
@@ -173,8 +174,7 @@ class NativeFaultTest {
   void aMadeUpPointerIsNoCutOneEvenIfItsBitsMatchAMapping() {
     Path library = Faults.library("libhandles.so", Build.STRIPPED);
     Verdict.of(Faults.scene(new Python("3.14"), "made_up_pointer", library), folder)
-        .is("invalid-access")
-        .blames("libhandles.so");
+        .is("invalid-access");
   }
 
   @Test
@@ -255,6 +255,28 @@ class NativeFaultTest {
         .as("%s", report.get("findings"))
         .isEqualTo(kind);
     assertThat(report.get("checks").findValuesAsString("name")).contains("binaries");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"standard, uncaught-exception", "no_memory, out-of-memory"})
+  void anExceptionIsFoundInAHiddenCopyOfTheCxxLibrary(String function, String kind) {
+    Path extension =
+        Compiler.extension(
+            "faults/throws.cpp",
+            Python.DEBIAN,
+            Build.STRIPPED,
+            "-static-libstdc++",
+            "-Wl,--exclude-libs,ALL");
+    Verdict.of(Faults.scene(Python.DEBIAN, "call_in", extension, function), folder)
+        .is(kind, "likely");
+  }
+
+  @Test
+  void theOneToMeetDamageIsNotBlamedAmongOtherExtensions() {
+    Path aborts = Faults.extension("aborts", Python.DEBIAN, Build.STRIPPED);
+    Path other = Faults.extension("pointers", Python.DEBIAN, Build.STRIPPED);
+    Command command = Faults.scene(Python.DEBIAN, "call_in", aborts, "overrun_block", other);
+    Verdict.of(command, folder).is("allocator-abort").blamesNothing();
   }
 
   @Test

@@ -3,6 +3,7 @@ package dev.pydx.diagnose;
 import dev.pydx.evidence.Binary;
 import dev.pydx.evidence.CallChain;
 import dev.pydx.evidence.Crash;
+import dev.pydx.evidence.Fault;
 import dev.pydx.evidence.ForeignBuild;
 import dev.pydx.evidence.ProcessEvidence;
 import dev.pydx.report.Check;
@@ -17,7 +18,9 @@ final class AbiMismatch implements CrashRule, HazardRule {
     CallChain chain = crash.chain();
     boolean inRuntime = chain.actorIs(Binary.Role.RUNTIME);
     boolean damage = crash.aborted() && (inRuntime || AllocatorAbort.message(crash).isPresent());
-    if (crash.badAccess().isEmpty() && !damage) {
+    boolean ownBug =
+        !inRuntime && (crash.badArgument() || crash.fault().filter(Fault::ownNull).isPresent());
+    if (ownBug || (crash.badAccess().isEmpty() && !damage)) {
       return Optional.empty();
     }
     for (ForeignBuild build : process.foreignBuilds()) {

@@ -28,13 +28,16 @@ final class AllocatorAbort implements CrashRule {
 
   @Override
   public Optional<Draft> explain(ProcessEvidence process, Crash crash) {
-    return message(crash).map(text -> describe(text, crash.chain()));
+    return message(crash).map(text -> describe(text, crash));
   }
 
-  private static Draft describe(String text, CallChain chain) {
+  private static Draft describe(String text, Crash crash) {
+    CallChain chain = crash.chain();
     boolean misuse = MISUSE.matcher(text).find();
     boolean direct = chain.actor().filter(Call::outside).isPresent();
-    Optional<Binary> blamed = direct ? chain.responsible() : Optional.empty();
+    // Whoever meets the damage is a fair suspect only if there is no other.
+    Optional<Binary> blamed =
+        direct && (misuse || crash.extensions() <= 1) ? chain.responsible() : Optional.empty();
     String who = Wording.actor(chain);
     String summary =
         misuse

@@ -25,9 +25,6 @@ final class CApi {
           "Py_Initialize",
           "Py_PreInitialize",
           "Py_SetP",
-          "Py_BytesMain",
-          "Py_Main",
-          "Py_RunMain",
           "PyTime_");
 
   private static final List<String> NEED_NO_GIL =
@@ -46,9 +43,7 @@ final class CApi {
           "PyInterpreterState_Delete",
           "Py_AddPendingCall",
           "PyErr_SetInterrupt",
-          "PyTraceMalloc_",
-          "Py_Finalize",
-          "Py_EndInterpreter");
+          "PyTraceMalloc_");
 
   private static final List<String> RUN_ANY_CODE =
       List.of("Call", "Vectorcall", "vectorcall", "cfunction_", "PyIter_", "PyFile_", "_Dealloc");
@@ -61,6 +56,12 @@ final class CApi {
 
   static boolean needsGil(Call call) {
     return needsInterpreter(call) && NEED_NO_GIL.stream().noneMatch(call.calledAs()::startsWith);
+  }
+
+  /** These need the GIL at first, and run on when there is no thread state any more. */
+  static boolean endsInterpreter(Call call) {
+    return call.calledAs()
+        .matches("Py_Finalize.*|Py_EndInterpreter|_?Py_(Bytes|Run|Unix)?Main|main");
   }
 
   /** Whether it is known to be an API function, and one that does not release the GIL itself. */

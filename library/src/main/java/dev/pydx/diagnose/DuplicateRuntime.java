@@ -106,7 +106,7 @@ final class DuplicateRuntime implements CrashRule, HazardRule {
         .detail("runtimes", List.of(data(first), data(second)))
         .advice(
             "Build "
-                + blamed.map(Binary::name).orElse("what loads the second")
+                + blamed.map(Binary::name).orElse("the library that loads the second Python")
                 + " for "
                 + first.summary().title()
                 + ", and do not link it against libpython: an extension takes those symbols from"

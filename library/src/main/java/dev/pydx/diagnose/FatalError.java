@@ -32,7 +32,7 @@ final class FatalError implements CrashRule {
     return Optional.of(
         new Draft(
                 Kind.FATAL_ERROR,
-                true,
+                message.isPresent() || chain.actor().isPresent(),
                 summary(crash) + message.map(text -> ": " + text).orElse(""))
             .evidence(words.exception().map(FatalError::handling))
             .detail("message", message)
@@ -56,7 +56,13 @@ final class FatalError implements CrashRule {
     } else if (UncaughtException.terminates(chain)) {
       return who + " reached std::terminate with no exception, as when a std::thread is not joined";
     }
-    return chain.actor().isEmpty() ? "the process aborted" : who + " called abort()";
+    return chain.actor().isEmpty()
+        ? "the process aborted"
+        : who
+            + (chain.callees().stream().anyMatch(it -> it.calledAs().equals("raise"))
+                    && chain.find("abort").isEmpty()
+                ? " raised SIGABRT"
+                : " called abort()");
   }
 
   private static String handling(LastWords.Thrown thrown) {

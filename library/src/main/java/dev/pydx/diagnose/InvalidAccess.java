@@ -37,15 +37,15 @@ final class InvalidAccess implements CrashRule {
                 + " freed or never set. Valgrind, or a build with -fsanitize=address, shows where it began.";
     if (chain.throughForeignCall()) {
       advice =
-          "Check the declared types of the call, and that Python keeps its buffers alive. "
+          "Check the declared types of the call, and that Python keeps its buffers and callbacks alive. "
               + advice;
     }
     boolean proven = misuse == Misuse.CERTAIN && fault.get().address().isPresent();
     return Optional.of(
         new Draft(Kind.INVALID_ACCESS, proven, Wording.culprit(chain) + what)
             .evidence(place(fault.get()))
-            .blame(chain.responsible())
-            .advice(advice + Wording.report(chain.responsible())));
+            .blame(Misuse.blamed(crash))
+            .advice(advice + Wording.report(chain)));
   }
 
   /** What is wrong with the address. */

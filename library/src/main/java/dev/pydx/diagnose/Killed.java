@@ -18,7 +18,10 @@ final class Killed implements CrashRule {
     String summary =
         known
             ? "process " + signal.sender() + " ended it with " + signal.name()
-            : signal.name() + " from outside ended it";
+            : signal.name()
+                + (signal.name().matches("SIGXCPU|SIGXFSZ")
+                    ? " ended it at a resource limit (see ulimit)"
+                    : " from outside ended it");
     Draft draft =
         new Draft(Kind.KILLED, known || !signal.handled(), summary)
             .evidence("the signal was sent to the process; none of its instructions faulted")

@@ -4,6 +4,7 @@ import dev.pydx.evidence.Binary;
 import dev.pydx.evidence.Call;
 import dev.pydx.evidence.CallChain;
 import dev.pydx.evidence.Crash;
+import dev.pydx.evidence.Fault;
 import dev.pydx.evidence.LibraryCopies;
 import dev.pydx.evidence.LibraryCopies.Copy;
 import dev.pydx.evidence.LibraryCopies.Crossing;
@@ -55,9 +56,12 @@ final class LibraryClash implements CrashRule, HazardRule {
     boolean crossed =
         library.crossings().stream()
             .anyMatch(it -> chain.calls().stream().anyMatch(call -> call.isIn(it.user())));
-    // The C++ library aborts and faults on its callers' behalf all the time.
+    // A copy that gives up, or finds its own state unset, has likely lost it to the other. The C++
+    // library aborts on its callers' behalf all the time.
     boolean suspect =
-        hazardous(library) && !crash.badArgument() && crashed.get().role() != Binary.Role.SYSTEM;
+        hazardous(library)
+            && crashed.get().role() != Binary.Role.SYSTEM
+            && (crash.aborted() || crash.fault().filter(Fault::ownNull).isPresent());
     if (!bothRan && !sharedData && !suspect && !(crossed && !crash.badArgument())) {
       return Optional.empty();
     }

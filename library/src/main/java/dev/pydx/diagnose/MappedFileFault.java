@@ -16,8 +16,7 @@ final class MappedFileFault implements CrashRule {
         .filter(fault -> crash.signal().number() == Signal.SIGBUS)
         .flatMap(Fault::region)
         .filter(region -> region.path().startsWith("/"))
-        .map(region ->
-            describe(region).blame(crash.chain().responsible().filter(it -> !it.standard())));
+        .map(MappedFileFault::describe);
   }
 
   private static Draft describe(Fault.Region region) {

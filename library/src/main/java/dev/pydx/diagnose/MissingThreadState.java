@@ -3,7 +3,6 @@ package dev.pydx.diagnose;
 import dev.pydx.evidence.Activity;
 import dev.pydx.evidence.Activity.Standing;
 import dev.pydx.evidence.Binary;
-import dev.pydx.evidence.Call;
 import dev.pydx.evidence.CallChain;
 import dev.pydx.evidence.Crash;
 import dev.pydx.evidence.Fault;
@@ -24,33 +23,37 @@ final class MissingThreadState implements CrashRule {
       return Optional.empty();
     }
     boolean unstarted = runtime.get().summary().phase() == Phase.UNINITIALIZED;
-    if (!unstarted && !lacksState(activity)) {
+    boolean ending =
+        chain.entry().filter(CApi::endsInterpreter).isPresent()
+            && (activity.standing() == Standing.STATELESS
+                || runtime.get().summary().phase() != Phase.RUNNING);
+    if (ending || (!unstarted && !lacksState(activity))) {
       return Optional.empty();
     }
     // The interpreter releases the GIL itself around system calls and long computations, so a fault
     // in the C library or at a wild address may be in one of those.
     boolean sawNoState =
-        (crash.aborted() && crash.lastWords().libc().isEmpty() && !calledAbortItself(chain))
+        (crash.aborted() && crash.lastWords().libc().isEmpty() && chain.find("abort").isPresent())
             || (chain.calls().getFirst().is(Binary.Role.RUNTIME)
                 && crash.badAccess().filter(Fault::throughNull).isPresent());
     boolean hadNoRight =
         chain.outsider().isPresent()
             && (activity.standing() == Standing.STATELESS
                 || chain.entry().filter(CApi::keepsGil).isPresent());
-    if (!hadNoRight && !(sawNoState && (chain.outsider().isPresent() || !crash.aborted()))) {
+    // With no caller in sight, an extension may have returned without taking the GIL back.
+    boolean unprompted =
+        runtime.get().binary().pythonAlone()
+            && (!crash.aborted() || activity.standing() == Standing.DETACHED);
+    if (!hadNoRight && !(sawNoState && (chain.outsider().isPresent() || unprompted))) {
       return Optional.empty();
     }
-    boolean proven = hadNoRight || chain.outsider().isPresent();
+    boolean proven = chain.outsider().isPresent();
     Draft draft = unstarted ? beforeStart(chain) : describe(activity, runtime.get(), proven);
     return Optional.of(draft.evidence(Wording.fatalMessage(crash)));
   }
 
   static boolean lacksState(Activity activity) {
     return activity.standing() == Standing.DETACHED || activity.standing() == Standing.STATELESS;
-  }
-
-  private static boolean calledAbortItself(CallChain chain) {
-    return chain.actor().map(Call::symbol).filter(name -> name.endsWith("_abort")).isPresent();
   }
 
   static Draft describe(Activity activity, RuntimeCopy runtime, boolean proven) {
@@ -73,6 +76,9 @@ final class MissingThreadState implements CrashRule {
             + " and PyGILState_Release.";
     if (foreign) {
       advice = "Put PyGILState_Ensure and PyGILState_Release around the thread's use of Python.";
+    } else if (chain.outsider().isEmpty()) {
+      advice =
+          "Look in the extension that this Python line calls for a return between Py_BEGIN_ALLOW_THREADS and Py_END_ALLOW_THREADS, or a call of the API there.";
     } else if (chain.throughForeignCall()) {
       advice =
           "CDLL and cffi release the GIL for each call. Call through ctypes.pythonapi or ctypes.PyDLL, or take the GIL in the C code with PyGILState_Ensure.";
@@ -81,7 +87,7 @@ final class MissingThreadState implements CrashRule {
         .evidence(state)
         .detail("thread_state", foreign ? "none" : "detached")
         .blame(chain.responsible())
-        .advice(advice + Wording.report(chain.responsible()));
+        .advice(advice + Wording.report(chain));
   }
 
   private static Draft beforeStart(CallChain chain) {

@@ -7,6 +7,7 @@ import dev.pydx.evidence.Crash;
 import dev.pydx.evidence.Fault;
 import dev.pydx.report.Names;
 import java.util.List;
+import java.util.Optional;
 
 /** How surely a bad address came from code outside the interpreter. */
 enum Misuse {
@@ -20,7 +21,11 @@ enum Misuse {
   static Misuse of(Crash crash) {
     CallChain chain = crash.chain();
     List<Call> callees = chain.callees();
-    if (chain.outsider().isEmpty()) {
+    // The standard library's extensions are part of the interpreter.
+    if (chain
+        .outsider()
+        .filter(it -> !it.is(Binary.Role.EXTENSION) || !it.binary().standard())
+        .isEmpty()) {
       return NONE;
     } else if (callees.isEmpty()) {
       return CERTAIN;
@@ -41,6 +46,17 @@ enum Misuse {
     // A wild pointer in the interpreter's own code may as well come from a damaged heap.
     boolean fits = isNull || callees.getFirst().is(Binary.Role.SYSTEM);
     return fits && depth <= SHALLOW && !crash.activity().collecting() ? LIKELY : NONE;
+  }
+
+  /** Python code that passes a bad address through ctypes is at fault, and not the library. */
+  static Optional<Binary> blamed(Crash crash) {
+    return crash
+        .chain()
+        .responsible()
+        .filter(it ->
+            !(crash.chain().throughForeignCall()
+                && crash.badArgument()
+                && crash.chain().callees().isEmpty()));
   }
 
   /** The function that the outsider called. */

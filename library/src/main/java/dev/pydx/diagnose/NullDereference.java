@@ -25,12 +25,15 @@ final class NullDereference implements CrashRule {
           case USE, NONE -> " used a null pointer";
         };
     if (!chain.callees().isEmpty()) {
-      what = " passed a null pointer to " + Misuse.callee(chain);
+      what =
+          misuse == Misuse.CERTAIN
+              ? " passed a null pointer to " + Misuse.callee(chain)
+              : " called " + Misuse.callee(chain) + ", which met a null pointer";
     }
     String advice =
         chain.throughForeignCall()
             ? "Check the arguments at that Python line: None and 0 become null pointers, and so does"
-                + " the result of an earlier call that failed."
+                + " the result of an earlier call that failed. If the library calls back, keep its CFUNCTYPE object alive."
             : "Check the pointer before its use. It is often the result of a call that failed, or a"
                 + " field that was never set.";
     return Optional.of(
@@ -39,7 +42,7 @@ final class NullDereference implements CrashRule {
                 crash.badArgument()
                     ? Optional.of("the call's first argument was null")
                     : Optional.empty())
-            .blame(chain.responsible())
-            .advice(advice + Wording.report(chain.responsible())));
+            .blame(Misuse.blamed(crash))
+            .advice(advice + Wording.report(chain)));
   }
 }

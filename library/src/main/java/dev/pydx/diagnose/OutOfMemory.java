@@ -25,7 +25,10 @@ final class OutOfMemory implements CrashRule {
       return Optional.empty();
     }
     return Optional.of(
-        new Draft(Kind.OUT_OF_MEMORY, true, Wording.culprit(chain) + " could not allocate memory")
+        new Draft(
+                Kind.OUT_OF_MEMORY,
+                rust || UncaughtException.terminates(chain),
+                Wording.culprit(chain) + " could not allocate memory")
             .evidence(
                 thrown
                     .map(types -> types.getFirst() + " was thrown, and nothing caught it")

@@ -28,7 +28,13 @@ final class ShutdownRace implements CrashRule {
           .map(runtime -> unwound(runtime, crash));
     }
     return used.filter(runtime -> offLimits(runtime, crash))
-        .filter(runtime -> chain.entry().filter(CApi::needsInterpreter).isPresent())
+        .filter(runtime -> chain.outsider().isPresent() || runtime.binary().pythonAlone())
+        .filter(runtime ->
+            chain
+                .entry()
+                .filter(CApi::needsInterpreter)
+                .filter(it -> !CApi.endsInterpreter(it))
+                .isPresent())
         .map(runtime -> called(runtime, crash));
   }
 
@@ -84,9 +90,10 @@ final class ShutdownRace implements CrashRule {
             (atExit
                     ? "Release Python objects before the interpreter ends, in the module's m_free or"
                         + " from Python's atexit module; or leak them when Py_IsInitialized() is false."
-                    : "Stop and join the thread before the interpreter ends, from Python's atexit"
-                        + " module. A check of Py_IsInitialized() alone leaves a race.")
-                + Wording.report(chain.responsible()));
+                    : runtime.finalizingThread().orElse(0) == crash.activity().thread()
+                        ? "Make that call before Py_Finalize."
+                        : "Stop and join the thread before the interpreter ends, from Python's atexit module. A check of Py_IsInitialized() alone leaves a race.")
+                + Wording.report(chain));
   }
 
   private static Draft unwound(RuntimeCopy runtime, Crash crash) {
@@ -102,7 +109,7 @@ final class ShutdownRace implements CrashRule {
         .advice(
             "Join the thread before the program ends, instead of leaving it as a daemon; or move to"
                 + " Python 3.14, which parks such threads."
-                + Wording.report(chain.responsible()));
+                + Wording.report(chain));
   }
 
   private static Draft draft(RuntimeCopy runtime, Crash crash, boolean proven, String summary) {

@@ -14,6 +14,8 @@ import java.util.Optional;
 
 /** The stack pointer left its stack, by recursion or by one huge frame. */
 final class StackOverflow implements CrashRule {
+  private static final long SMALL_STACK = 512 << 10;
+
   @Override
   public Optional<Draft> explain(ProcessEvidence process, Crash crash) {
     return crash
@@ -47,7 +49,10 @@ final class StackOverflow implements CrashRule {
           .blame(crash.chain().responsible())
           .advice("Use less of it, or " + more + ".");
     }
-    return recursion(overflow.repeated(), more);
+    Draft draft = recursion(overflow.repeated(), more);
+    return overflow.used() < SMALL_STACK
+        ? draft.advice("This stack is small: " + more + ".")
+        : draft;
   }
 
   /** The interpreter's own functions are named only if nothing else recurses. */
@@ -84,7 +89,8 @@ final class StackOverflow implements CrashRule {
   }
 
   private static boolean blamable(Binary binary) {
-    return binary.role() == Binary.Role.EXTENSION || binary.role() == Binary.Role.LIBRARY;
+    return (binary.role() == Binary.Role.EXTENSION && !binary.standard())
+        || binary.role() == Binary.Role.LIBRARY;
   }
 
   private static Draft draft(String summary) {

@@ -25,12 +25,14 @@ final class TruncatedPointer implements CrashRule {
   }
 
   private static boolean proven(Truncation truncation) {
-    return truncation.witness() == Witness.STORED || truncation.witness() == Witness.ALLOCATION;
+    return truncation.witness() == Witness.STORED
+        || truncation.witness() == Witness.ALLOCATION
+        || truncation.witness() == Witness.OBJECT;
   }
 
   /** ctypes truncates by default, so there a bare match counts unless it could well be chance. */
   private static boolean plausible(Truncation truncation, CallChain chain) {
-    if (truncation.witness() == Witness.BINARY) {
+    if (truncation.witness() != Witness.NONE) {
       return chain.throughForeignCall() || truncation.chance() < SMALL_CHANCE;
     }
     return chain.throughForeignCall()
@@ -44,6 +46,8 @@ final class TruncatedPointer implements CrashRule {
         switch (truncation.witness()) {
           case STORED -> "a pointer that is still in memory";
           case ALLOCATION -> "where a block from malloc starts";
+          case OBJECT -> "where a Python object starts";
+          case TEXT -> "where a string starts";
           case BINARY -> "an address in a loaded library";
           case NONE -> "which is mapped";
         };
@@ -53,14 +57,14 @@ final class TruncatedPointer implements CrashRule {
                 + " argtypes for one that takes it. Without them ctypes passes a 32-bit int."
             : "Find where the pointer passes through an int: a cast, an \"i\" format, or a function"
                 + " that is used without its declaration."
-                + Wording.report(chain.responsible());
+                + Wording.report(chain);
     return new Draft(
             Kind.TRUNCATED_POINTER,
             proven(truncation),
             Wording.culprit(chain) + " used a pointer that had been cut to 32 bits")
         .evidence(Names.hex(truncation.value()) + " is the low half of " + whole + ", " + witness)
         .detail("pointer", whole)
-        .blame(chain.responsible())
+        .blame(chain.responsible().filter(it -> !chain.throughForeignCall()))
         .advice(advice);
   }
 }

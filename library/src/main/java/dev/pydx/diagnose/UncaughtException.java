@@ -18,7 +18,21 @@ final class UncaughtException implements CrashRule {
   static Optional<Thrown> uncaught(Crash crash) {
     CallChain chain = crash.chain();
     boolean unknown = chain.actor().isEmpty() && crash.lastWords().libc().isEmpty();
-    return crash.lastWords().exception().filter(thrown -> terminates(chain) || unknown);
+    return crash
+        .lastWords()
+        .exception()
+        .filter(thrown -> terminates(chain) || unknown || abortedInTerminator(thrown, crash));
+  }
+
+  /** A stripped binary with the C++ library linked in has no name for its terminate handler. */
+  private static boolean abortedInTerminator(Thrown thrown, Crash crash) {
+    return crash.lastWords().libc().isEmpty()
+        && crash
+            .chain()
+            .actor()
+            .filter(call -> call.symbol().isEmpty())
+            .filter(call -> call.binary().path().equals(thrown.terminator().orElse(null)))
+            .isPresent();
   }
 
   static boolean terminates(CallChain chain) {
@@ -41,7 +55,9 @@ final class UncaughtException implements CrashRule {
             + thrown.message().map(text -> " (\"" + text + "\")").orElse("")
             + ", and nothing caught it";
     return new Draft(Kind.UNCAUGHT_EXCEPTION, terminates(chain), summary)
-        .evidence("the thread holds that exception, and C++ has called std::terminate")
+        .evidence(
+            "the thread holds that exception, and "
+                + (terminates(chain) ? "C++ has called std::terminate" : "has aborted"))
         .detail("type", type)
         .detail("message", thrown.message())
         .identity(type.orElse(""))
@@ -49,6 +65,6 @@ final class UncaughtException implements CrashRule {
         .advice(
             "Catch it before it reaches Python, the top of a thread or a noexcept function, and set"
                 + " a Python error instead. Until then, avoid the input that makes it throw."
-                + Wording.report(chain.responsible()));
+                + Wording.report(chain));
   }
 }

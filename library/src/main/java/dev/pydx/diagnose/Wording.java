@@ -62,6 +62,11 @@ final class Wording {
         .orElse("");
   }
 
+  /** As that, unless Python code described the call, and may have done so wrongly. */
+  static String report(CallChain chain) {
+    return chain.throughForeignCall() ? "" : report(chain.responsible());
+  }
+
   /** A binary's name without what differs between machines: tag, hash and version. */
   static String stableName(Binary binary) {
     return Names.file(binary.path()).replaceFirst("(-[0-9a-f]{8})*\\..*", "");

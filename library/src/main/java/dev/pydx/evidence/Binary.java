@@ -33,6 +33,11 @@ public record Binary(String path, Role role, Optional<Distribution> distribution
     return role == Role.UNKNOWN ? "code outside any binary" : file;
   }
 
+  /** Whether it is known to hold an interpreter and nothing else. */
+  public boolean pythonAlone() {
+    return role == Role.RUNTIME && (name().startsWith("python") || name().startsWith("libpython"));
+  }
+
   /** Whether it is an extension of the standard library. */
   public boolean standard() {
     return path.contains("/lib-dynload/");

@@ -24,7 +24,7 @@ public record Call(Binary binary, String symbol, String calledAs, String label, 
   }
 
   public boolean isIn(Binary other) {
-    return binary.path().equals(other.path());
+    return binary.equals(other);
   }
 
   /** Whether it is neither Python's code nor the system's. */

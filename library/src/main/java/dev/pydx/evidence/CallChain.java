@@ -56,13 +56,17 @@ public record CallChain(List<Call> calls, List<Frame.Python> python) {
         .anyMatch(call -> call.is(Role.FOREIGN_CALL));
   }
 
-  /** Whose code the outsider is: the extension that called into it, else its own library. */
+  /**
+   * Whose code the outsider is: the extension that called into it, else its own library. The
+   * standard library is seldom more than a victim.
+   */
   public Optional<Binary> responsible() {
     List<Binary> run =
         calls.stream()
             .dropWhile(call -> !call.outside())
             .takeWhile(call -> !call.is(Role.RUNTIME) && !call.is(Role.FOREIGN_CALL))
             .map(Call::binary)
+            .filter(binary -> !binary.standard())
             .toList();
     return run.stream()
         .filter(binary -> binary.role() == Role.EXTENSION)

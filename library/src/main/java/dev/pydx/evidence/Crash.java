@@ -9,6 +9,7 @@ import java.util.Set;
  *
  * @param badArgument whether the binary that faulted is known to have been passed the bad address
  * @param pointedAt the paths of the binaries that the innermost frames hold pointers into
+ * @param extensions how many extensions are loaded, apart from those of the standard library
  * @param bystanders other threads that were running in the runtime with no right to
  */
 public record Crash(
@@ -18,6 +19,7 @@ public record Crash(
     LastWords lastWords,
     boolean badArgument,
     Set<String> pointedAt,
+    long extensions,
     List<Activity> bystanders) {
 
   public CallChain chain() {

@@ -8,6 +8,7 @@ import java.util.OptionalLong;
  * An instruction that the CPU could not carry out.
  *
  * @param throughNull whether the address is a null pointer plus an offset
+ * @param ownNull whether the faulting binary took that null from its own variables or its own code
  * @param region the mapping that holds the address
  * @param unlinked the object, if the null pointer was one of its links to the collector's list
  */
@@ -15,6 +16,7 @@ public record Fault(
     Access access,
     OptionalLong address,
     boolean throughNull,
+    boolean ownNull,
     Optional<Instruction> instruction,
     Optional<Region> region,
     Optional<Truncation> truncation,
@@ -76,6 +78,10 @@ public record Fault(
     STORED,
     /** A block from {@code malloc} starts there. */
     ALLOCATION,
+    /** A Python object starts there. */
+    OBJECT,
+    /** A C string starts there. */
+    TEXT,
     /** It lies in a binary's code or data. */
     BINARY,
     /** It is merely mapped. */

@@ -19,6 +19,7 @@ public record LastWords(
    * A C++ exception.
    *
    * @param types its own type, then those that it derives from
+   * @param terminator the path of the binary that has the handler which std::terminate would call
    */
-  public record Thrown(List<String> types, Optional<String> message) {}
+  public record Thrown(List<String> types, Optional<String> message, Optional<String> terminator) {}
 }

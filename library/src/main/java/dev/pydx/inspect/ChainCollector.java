@@ -55,8 +55,17 @@ final class ChainCollector {
       } else if (!calls.get(i).isIn(calls.get(i - 1).binary())) {
         Call callee = calls.get(i - 1);
         calls.set(i - 1, imported(caller, frames.get(i)).map(callee::called).orElse(callee));
+      } else if (!calls.get(i).binary().pythonAlone()) {
+        Call callee = calls.get(i - 1);
+        calls.set(
+            i - 1, code.symbolAt(caller.callee().orElse(0)).map(callee::called).orElse(callee));
       }
     }
+    frames.stream()
+        .flatMap(frame -> code.module(frame).stream())
+        .distinct()
+        .filter(module -> HostCode.separable(binaries.of(module), module))
+        .forEach(module -> HostCode.separate(calls, binaries.of(module), !pythons.isEmpty()));
     List<Frame.Python> python =
         pythons.stream().limit(MOST_PYTHON_FRAMES).map(StackCollector::describe).toList();
     return new Traced(new CallChain(calls, python), frames);

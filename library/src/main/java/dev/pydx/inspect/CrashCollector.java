@@ -86,6 +86,7 @@ final class CrashCollector {
             : LastWords.NONE,
         fault.filter(it -> wasPassed(it, traced)).isPresent(),
         Pointers.modulesPointedAt(target, traced.frames()),
+        binaries.countExtensions(),
         bystanders(fatal.thread()));
   }
 

@@ -52,6 +52,10 @@ final class NativeCode implements AutoCloseable {
     return symbolizer.symbolName(frame.lookupAddress()).orElse("");
   }
 
+  Optional<String> symbolAt(long address) {
+    return symbolizer.symbolName(address);
+  }
+
   Optional<LoadedModule> module(NativeFrame frame) {
     return target.addressSpace().moduleAt(frame.lookupAddress());
   }

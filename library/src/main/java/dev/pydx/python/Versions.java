@@ -69,11 +69,19 @@ final class Versions {
     return Optional.empty();
   }
 
-  /** Finds {@code PY_VERSION} among string constants, if only one of them can be it. */
+  /**
+   * Finds {@code PY_VERSION} among string constants, if only one of them can be it. The linker may
+   * have made it the tail of a path that ends in the version.
+   */
   static Optional<PythonVersion> amongConstants(Bytes data) {
+    Optional<PythonVersion> whole = amongConstants(data, "\0");
+    return whole.isPresent() ? whole : amongConstants(data, "/-");
+  }
+
+  private static Optional<PythonVersion> amongConstants(Bytes data, String before) {
     Optional<PythonVersion> found = Optional.empty();
     for (int at = 1; at + Short.BYTES <= data.size(); at++) {
-      if (startsVersion(data.u16(at)) && data.u8(at - 1) == 0) {
+      if (startsVersion(data.u16(at)) && before.indexOf(data.u8(at - 1)) >= 0) {
         Optional<PythonVersion> version =
             parse(textAt(data, at, MAX_TEXT)).filter(Versions::canBePython);
         if (version.isPresent()) {

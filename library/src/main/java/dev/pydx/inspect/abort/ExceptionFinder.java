@@ -4,7 +4,10 @@ import dev.pydx.binary.Bytes;
 import dev.pydx.binary.demangle.Demangler;
 import dev.pydx.code.Getter;
 import dev.pydx.evidence.LastWords.Thrown;
+import dev.pydx.target.AddressSpace;
+import dev.pydx.target.LoadedModule;
 import dev.pydx.target.Memory;
+import dev.pydx.target.Target;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -33,6 +36,7 @@ final class ExceptionFinder {
   private static final int TYPE = -80;
   private static final int CLANG_PRIMARY = -88;
 
+  private static final int TERMINATE_HANDLER = -56;
   private static final int HANDLER_COUNT = -40;
   private static final int OBJECT = 32;
 
@@ -46,9 +50,11 @@ final class ExceptionFinder {
   private static final int MEMBERS_SEARCHED = 8;
 
   private final Memory memory;
+  private final AddressSpace space;
 
-  ExceptionFinder(Memory memory) {
-    this.memory = memory;
+  ExceptionFinder(Target target) {
+    this.memory = target.memory();
+    this.space = target.addressSpace();
   }
 
   Optional<Thrown> find(long threadPointer) {
@@ -81,10 +87,11 @@ final class ExceptionFinder {
       object = word(header + (word(header) >>> Byte.SIZE == GNU ? TYPE : CLANG_PRIMARY));
     }
     Map<String, Long> types = hierarchy(word(object - OBJECT + TYPE));
-    if (types.isEmpty()) {
-      return Optional.of(new Thrown(List.of(), Optional.empty()));
-    }
-    return Optional.of(new Thrown(new ArrayList<>(types.keySet()), message(object, types)));
+    return Optional.of(
+        new Thrown(
+            new ArrayList<>(types.keySet()),
+            types.isEmpty() ? Optional.empty() : message(object, types),
+            space.moduleAt(word(header + TERMINATE_HANDLER)).map(LoadedModule::path)));
   }
 
   /** The type and its bases, each with its offset in the object. */

@@ -47,7 +47,7 @@ public final class LastWordsCollector {
 
   public LastWords collect(Optional<NativeThread> thread) {
     long threadPointer = thread.map(it -> it.threadPointer().orElse(0)).orElse(0L);
-    return new LastWords(libc(), python(), new ExceptionFinder(memory).find(threadPointer));
+    return new LastWords(libc(), python(), new ExceptionFinder(target).find(threadPointer));
   }
 
   /** glibc keeps its message in {@code __abort_msg}: a mapping's size, and then the text. */

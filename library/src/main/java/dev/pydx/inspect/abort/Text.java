@@ -10,6 +10,7 @@ final class Text {
 
   private static final int LONGEST_SHOWN = 500;
   private static final char NOT_UTF8 = 0xfffd;
+  private static final char ESCAPE = 0x1b;
 
   private Text() {}
 
@@ -19,7 +20,9 @@ final class Text {
     String text = bytes.cString(0).strip();
     boolean sound =
         !text.isEmpty()
-            && text.chars().allMatch(c -> c != NOT_UTF8 && (c >= ' ' || Character.isWhitespace(c)));
+            && text.chars()
+                .allMatch(
+                    c -> c != NOT_UTF8 && (c >= ' ' || c == ESCAPE || Character.isWhitespace(c)));
     if (!sound) {
       return Optional.empty();
     }

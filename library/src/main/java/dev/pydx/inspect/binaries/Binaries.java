@@ -43,7 +43,8 @@ public final class Binaries {
   /** auditwheel adds a hash to the name of each library that it copies into a wheel. */
   private static final Pattern WHEEL_HASH = Pattern.compile("-[0-9a-f]{8}(?=[-.])");
 
-  private static final Pattern VERSION = Pattern.compile("(-r?\\d+)?\\..*");
+  private static final Pattern VERSION =
+      Pattern.compile("(-r?\\d[\\d.]*)?\\.(so($|\\.)|cpython-|abi3\\.).*");
 
   private final Target target;
   private final List<PythonRuntime> runtimes;
@@ -100,7 +101,7 @@ public final class Binaries {
   }
 
   /** The name of the Python module whose initialisation function a binary exports. */
-  static Optional<String> initializer(LoadedModule module) {
+  public static Optional<String> initializer(LoadedModule module) {
     String name = module.fileName().split("\\.", -1)[0];
     return List.of("PyInit_", "PyModExport_", "init").stream()
         .filter(prefix -> module.export(prefix + name).isPresent())
@@ -115,6 +116,14 @@ public final class Binaries {
 
   static boolean vendored(LoadedModule module) {
     return WHEEL_HASH.matcher(module.fileName()).find();
+  }
+
+  /** How many extensions are loaded that are not the standard library's. */
+  public long countExtensions() {
+    return target.addressSpace().modules().stream()
+        .map(module -> new Binary(module.path(), role(module), Optional.empty()))
+        .filter(binary -> binary.role() == Role.EXTENSION && !binary.standard())
+        .count();
   }
 
   /** The modules that name a library among their needs. */

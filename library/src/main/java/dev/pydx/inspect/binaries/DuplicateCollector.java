@@ -56,8 +56,16 @@ public final class DuplicateCollector {
       familyOf(module)
           .ifPresent(it -> families.computeIfAbsent(it, key -> new ArrayList<>()).add(module));
     }
-    families.values().removeIf(modules -> modules.size() < 2);
+    families.values().removeIf(modules -> modules.size() < 2 || builtOnOneAnother(modules));
     return families.entrySet().stream().map(it -> describe(it.getKey(), it.getValue())).toList();
+  }
+
+  /** A library that needs its namesake is a layer on top of that, and no copy. */
+  private boolean builtOnOneAnother(List<LoadedModule> modules) {
+    return modules.size() == 2
+        && modules.stream()
+            .flatMap(it -> binaries.linkedAgainst(it).stream())
+            .anyMatch(modules::contains);
   }
 
   private Optional<Family> familyOf(LoadedModule module) {

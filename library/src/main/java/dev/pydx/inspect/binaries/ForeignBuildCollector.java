@@ -45,7 +45,7 @@ public final class ForeignBuildCollector {
         new Build(version.get().major(), version.get().minor(), runtime.get().freeThreaded());
     List<ForeignBuild> found = new ArrayList<>();
     for (LoadedModule module : target.addressSpace().modules()) {
-      if (binaries.role(module) != Binary.Role.EXTENSION) {
+      if (binaries.role(module) != Binary.Role.EXTENSION || !mayUsePython(module)) {
         continue;
       }
       Optional<Build> tagged = Build.find(TAG, module.fileName());
@@ -59,6 +59,13 @@ public final class ForeignBuildCollector {
       foreign.ifPresent(found::add);
     }
     return found;
+  }
+
+  /** A plain library that setuptools built carries a tag too. */
+  private static boolean mayUsePython(LoadedModule module) {
+    return module.origin() == LoadedModule.Origin.MEMORY
+        || module.elf().dynamic().slots().stream()
+            .anyMatch(it -> it.symbol().name().matches("_?Py.*"));
   }
 
   private static boolean involves(Crash crash, LoadedModule module) {

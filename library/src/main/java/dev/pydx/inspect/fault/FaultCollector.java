@@ -69,17 +69,29 @@ public final class FaultCollector {
     Optional<Long> at = address.stream().boxed().findFirst();
     Optional<Fault.Region> region = at.flatMap(this::region);
     boolean isNull = at.isPresent() && throughNull(at.get(), use);
+    OptionalLong source =
+        isNull && use.isPresent()
+            ? new ValueTracer(target.memory(), frame).loadedFrom(use.get().base())
+            : OptionalLong.empty();
+    boolean fromOwnData =
+        target
+            .addressSpace()
+            .moduleAt(source.orElse(0))
+            .filter(it -> it.contains(frame.pc()))
+            .isPresent();
     return new Fault(
         access,
         address,
         isNull,
+        fromOwnData || (isNull && use.filter(it -> it.base() < 0).isPresent()),
         instruction.map(DecodedInstruction::describe),
         region,
         at.filter(it -> !isNull && region.isEmpty())
-            .flatMap(it -> new TruncationCollector(target).collect(it, frame.registers())),
+            .flatMap(it ->
+                new TruncationCollector(target, binaries.running()).collect(it, frame.registers())),
         at.filter(it -> site.access() != Access.EXECUTE)
             .flatMap(it -> overflows.collect(it, frame)),
-        use.filter(it -> isNull).flatMap(this::unlinked));
+        unlinked(source));
   }
 
   /** The use that has the reported address or, if none was reported, the one most clearly bad. */
@@ -132,8 +144,7 @@ public final class FaultCollector {
   }
 
   /** The untracked object, if the null pointer was loaded from the header just before it. */
-  private Optional<Fault.Unlinked> unlinked(Use use) {
-    OptionalLong link = new ValueTracer(target.memory(), frame).loadedFrom(use.base());
+  private Optional<Fault.Unlinked> unlinked(OptionalLong link) {
     Optional<PythonRuntime> runtime = binaries.running();
     if (link.isEmpty() || runtime.isEmpty() || runtime.get().freeThreaded()) {
       return Optional.empty();

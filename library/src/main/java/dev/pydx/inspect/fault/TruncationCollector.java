@@ -3,6 +3,7 @@ package dev.pydx.inspect.fault;
 import dev.pydx.binary.Bytes;
 import dev.pydx.evidence.Fault.Truncation;
 import dev.pydx.evidence.Fault.Witness;
+import dev.pydx.python.PythonRuntime;
 import dev.pydx.target.Mapping;
 import dev.pydx.target.Memory;
 import dev.pydx.target.Registers;
@@ -26,6 +27,7 @@ final class TruncationCollector {
   private static final long REACH = 1 << 16;
 
   private static final int MOST_MATCHES = 256;
+  private static final int LONGEST_TEXT = 64;
   private static final long MOST_SCANNED = 256 << 20;
   private static final int BLOCK = 1 << 20;
 
@@ -39,10 +41,12 @@ final class TruncationCollector {
   private record Match(long value, long whole, Mapping mapping) {}
 
   private final Target target;
+  private final Optional<PythonRuntime> runtime;
   private final List<Mapping> readable;
 
-  TruncationCollector(Target target) {
+  TruncationCollector(Target target, Optional<PythonRuntime> runtime) {
     this.target = target;
+    this.runtime = runtime;
     this.readable = target.addressSpace().mappings().stream().filter(Mapping::readable).toList();
   }
 
@@ -93,10 +97,22 @@ final class TruncationCollector {
       return Witness.ALLOCATION;
     } else if (stored.contains(match.whole())) {
       return Witness.STORED;
+    } else if (runtime.flatMap(it -> it.objectAt(match.whole())).isPresent()) {
+      return Witness.OBJECT;
+    } else if (startsText(match.whole())) {
+      return Witness.TEXT;
     }
     return target.addressSpace().moduleAt(match.whole()).isPresent()
         ? Witness.BINARY
         : Witness.NONE;
+  }
+
+  /** It may be the value in a NAME=value of the environment. */
+  private boolean startsText(long address) {
+    Bytes bytes = target.memory().readUpTo(address - 1, LONGEST_TEXT);
+    return bytes.size() > 1
+        && (bytes.u8(0) == 0 || bytes.u8(0) == '=')
+        && bytes.cString(1).matches(bytes.u8(0) == '=' ? "[ -~]+" : "[ -~]{4,}");
   }
 
   private boolean allocated(Match match) {
