@@ -98,6 +98,24 @@ class LoadingFaultTest {
   }
 
   @Test
+  void aBadArgumentToOneOfTwoCopiesIsNoClash() {
+    Path unused = Faults.library("libssl.so.1.1", Build.STRIPPED);
+    Path used = Faults.library("libssl.so.3", Build.STRIPPED);
+    Verdict verdict =
+        Verdict.of(Faults.scene(NEW, "bad_handle", unused, used), folder).is("null-dereference");
+    assertThat(verdict.live().at("/findings/1/kind").asString()).isEqualTo("library-clash");
+  }
+
+  @Test
+  void anExtensionsOwnNullIsItsOwnBugInAnyPython() {
+    Path extension = Faults.extension("pointers", OLD, Build.DEBUG);
+    Verdict verdict =
+        Verdict.of(Faults.scene(NEW, "call_in", extension, "null_read"), folder)
+            .is("null-dereference");
+    assertThat(verdict.live().at("/findings/1/kind").asString()).isEqualTo("abi-mismatch");
+  }
+
+  @Test
   void twoCopiesOfTheCxxLibraryThatDidNoHarmAreAWarning() {
     Path system = Path.of(Command.of("g++", "-print-file-name=libstdc++.so.6").output().strip());
     Path conda = Python.SCIENCE.prefix().resolve("lib/libstdc++.so.6");
@@ -130,7 +148,7 @@ class LoadingFaultTest {
   @EnumSource
   void anExtensionForTheGilCrashesAFreeThreadedPython(Build build) {
     Path extension = Faults.extension("layouts", NEW, build);
-    Verdict.of(Faults.scene(FREE, "call_in", extension, "code_name"), folder)
+    Verdict.of(Faults.scene(FREE, "call_in", extension, "caller_line"), folder)
         .is("abi-mismatch", "proven")
         .says("with the GIL", FREE.version())
         .blames("layouts.so");
@@ -139,14 +157,14 @@ class LoadingFaultTest {
   @Test
   void debugInfoShowsAnExtensionForAnotherVersion() {
     Path extension = Faults.extension("layouts", OLD, Build.DEBUG);
-    Verdict.of(Faults.scene(NEW, "call_in", extension, "code_name"), folder)
+    Verdict.of(Faults.scene(NEW, "call_in", extension, "caller_line"), folder)
         .is("abi-mismatch", "likely")
         .says("built for Python 3.10", "debug info");
   }
 
   @Test
   void aFileNameShowsAnExtensionForAnotherVersion() throws IOException {
-    Verdict.of(Faults.scene(NEW, "call_in", tagged(), "code_name"), folder)
+    Verdict.of(Faults.scene(NEW, "call_in", tagged(), "caller_line"), folder)
         .is("abi-mismatch", "likely")
         .says("built for Python 3.10", "file name");
   }
@@ -154,11 +172,14 @@ class LoadingFaultTest {
   @Test
   void anExtensionForAnotherVersionThatDidNoHarmIsAWarning() throws IOException {
     onlyWarns("abi-mismatch", Python.DEBIAN, List.of(tagged()));
+    Path plain = Faults.library("plain.cpython-39-x86_64-linux-gnu.so", Build.STRIPPED);
+    assertThat(live(Faults.scene(Python.DEBIAN, "beside", "wait", plain)).get("findings"))
+        .isEmpty();
   }
 
   @Test
   void anExtensionInItsOwnPythonIsSound() {
-    Verdict.none(Faults.call("layouts.code_name", FREE, Build.DEBUG), folder);
+    Verdict.none(Faults.call("layouts.caller_line", FREE, Build.DEBUG), folder);
     Verdict.of(Faults.call("pointers.null_read", FREE, Build.DEBUG), folder).is("null-dereference");
   }
 

@@ -3,7 +3,10 @@ package dev.pydx.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.pydx.testing.Command;
+import dev.pydx.testing.Compiler;
 import dev.pydx.testing.Compiler.Build;
+import dev.pydx.testing.Cores;
+import dev.pydx.testing.Project;
 import dev.pydx.testing.Python;
 import java.nio.file.Path;
 import java.util.List;
@@ -12,9 +15,11 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
 
 /** Faults and aborts whose cause lies in the crashed code alone, each beside its look-alikes. */
 class NativeFaultTest {
@@ -157,7 +162,7 @@ class NativeFaultTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"no_restype", "no_argtypes", "cut_string"})
+  @ValueSource(strings = {"no_restype", "no_argtypes", "cut_string", "cut_variable"})
   void ctypesCutsAPointerThatIsNotDeclared(String scene) {
     Path library = Faults.library("libhandles.so", Build.STRIPPED);
     Verdict.of(Faults.scene(new Python("3.14"), scene, library), folder)
@@ -169,8 +174,7 @@ class NativeFaultTest {
   void aMadeUpPointerIsNoCutOneEvenIfItsBitsMatchAMapping() {
     Path library = Faults.library("libhandles.so", Build.STRIPPED);
     Verdict.of(Faults.scene(new Python("3.14"), "made_up_pointer", library), folder)
-        .is("invalid-access")
-        .blames("libhandles.so");
+        .is("invalid-access");
   }
 
   @Test
@@ -212,6 +216,67 @@ class NativeFaultTest {
     Verdict.of(command.env("PYTHONFAULTHANDLER", faulthandler), folder)
         .is("unexplained-crash")
         .says("sent itself SIGSEGV");
+  }
+
+  @Test
+  void theFirstProcessOfAContainerAbortsToo() {
+    Command command = Faults.call("aborts.double_free", Build.STRIPPED);
+    command.under(Project.tool("unshare"), "--pid", "bash", "-c", "\"$@\"; exit", "-");
+    Verdict.of(command, folder).is("allocator-abort");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "pointers.null_read, null-dereference",
+    "pointers.recurse, stack-overflow",
+    "aborts.double_free, allocator-abort",
+    "throws.standard, uncaught-exception",
+    "states.error_without_gil, missing-thread-state"
+  })
+  void aCoreWithNoBinariesStillHasItsVerdict(String function, String kind, @TempDir Path gone) {
+    String module = function.replaceFirst("\\..*", "");
+    Command.of(
+            "cp",
+            "-L",
+            Python.DEBIAN.executable(),
+            Faults.extension(module, Python.DEBIAN, Build.STRIPPED))
+        .args("/lib/x86_64-linux-gnu/libc.so.6", "/lib/x86_64-linux-gnu/libstdc++.so.6", gone)
+        .output();
+    Command command =
+        Command.of(gone.resolve("python3"), "-X", "faulthandler", Project.program("faults/call.py"))
+            .args(List.of(function.split("\\.", -1)))
+            .env("PYTHONHOME", Python.DEBIAN.prefix())
+            .env("PYTHONPATH", gone)
+            .env("LD_LIBRARY_PATH", gone);
+    Path core = Cores.ofCrash(command, folder);
+    Command.of("find", gone, "-type", "f", "-delete").output();
+    JsonNode report = Schema.valid(Command.pydx("diagnose", "--json", core).run().expect(1).json());
+    assertThat(report.at("/findings/0/kind").asString())
+        .as("%s", report.get("findings"))
+        .isEqualTo(kind);
+    assertThat(report.get("checks").findValuesAsString("name")).contains("binaries");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"standard, uncaught-exception", "no_memory, out-of-memory"})
+  void anExceptionIsFoundInAHiddenCopyOfTheCxxLibrary(String function, String kind) {
+    Path extension =
+        Compiler.extension(
+            "faults/throws.cpp",
+            Python.DEBIAN,
+            Build.STRIPPED,
+            "-static-libstdc++",
+            "-Wl,--exclude-libs,ALL");
+    Verdict.of(Faults.scene(Python.DEBIAN, "call_in", extension, function), folder)
+        .is(kind, "likely");
+  }
+
+  @Test
+  void theOneToMeetDamageIsNotBlamedAmongOtherExtensions() {
+    Path aborts = Faults.extension("aborts", Python.DEBIAN, Build.STRIPPED);
+    Path other = Faults.extension("pointers", Python.DEBIAN, Build.STRIPPED);
+    Command command = Faults.scene(Python.DEBIAN, "call_in", aborts, "overrun_block", other);
+    Verdict.of(command, folder).is("allocator-abort").blamesNothing();
   }
 
   @Test

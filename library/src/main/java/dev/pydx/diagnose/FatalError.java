@@ -32,7 +32,7 @@ final class FatalError implements CrashRule {
     return Optional.of(
         new Draft(
                 Kind.FATAL_ERROR,
-                true,
+                message.isPresent() || chain.actor().isPresent(),
                 summary(crash) + message.map(text -> ": " + text).orElse(""))
             .evidence(words.exception().map(FatalError::handling))
             .detail("message", message)
@@ -42,7 +42,7 @@ final class FatalError implements CrashRule {
 
   private static String summary(Crash crash) {
     CallChain chain = crash.chain();
-    String who = chain.outsider().isPresent() ? Wording.culprit(chain) : "the interpreter";
+    String who = Wording.actor(chain);
     if (crash.lastWords().libc().isPresent()) {
       return who + " failed a check";
     } else if (crash.lastWords().python().isPresent()
@@ -58,7 +58,11 @@ final class FatalError implements CrashRule {
     }
     return chain.actor().isEmpty()
         ? "the process aborted"
-        : (chain.actorIs(Binary.Role.RUNTIME) ? "the interpreter" : who) + " called abort()";
+        : who
+            + (chain.callees().stream().anyMatch(it -> it.calledAs().equals("raise"))
+                    && chain.find("abort").isEmpty()
+                ? " raised SIGABRT"
+                : " called abort()");
   }
 
   private static String handling(LastWords.Thrown thrown) {

@@ -31,6 +31,11 @@ final class Wording {
             .orElse("");
   }
 
+  /** Who asked for what the system's libraries did. */
+  static String actor(CallChain chain) {
+    return chain.actorIs(Binary.Role.RUNTIME) ? "the interpreter" : culprit(chain);
+  }
+
   static String foreignCallModule(CallChain chain) {
     boolean cffi =
         chain.calls().stream().anyMatch(call -> call.binary().name().startsWith("_cffi"));
@@ -55,6 +60,11 @@ final class Wording {
                 + it.name()
                 + " is not yours, try its latest version, and then send its maintainers this report.")
         .orElse("");
+  }
+
+  /** As that, unless Python code described the call, and may have done so wrongly. */
+  static String report(CallChain chain) {
+    return chain.throughForeignCall() ? "" : report(chain.responsible());
   }
 
   /** A binary's name without what differs between machines: tag, hash and version. */

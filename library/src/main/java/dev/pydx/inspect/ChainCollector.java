@@ -55,8 +55,17 @@ final class ChainCollector {
       } else if (!calls.get(i).isIn(calls.get(i - 1).binary())) {
         Call callee = calls.get(i - 1);
         calls.set(i - 1, imported(caller, frames.get(i)).map(callee::called).orElse(callee));
+      } else if (!calls.get(i).binary().pythonAlone()) {
+        Call callee = calls.get(i - 1);
+        calls.set(
+            i - 1, code.symbolAt(caller.callee().orElse(0)).map(callee::called).orElse(callee));
       }
     }
+    frames.stream()
+        .flatMap(frame -> code.module(frame).stream())
+        .distinct()
+        .filter(module -> HostCode.separable(binaries.of(module), module))
+        .forEach(module -> HostCode.separate(calls, binaries.of(module), !pythons.isEmpty()));
     List<Frame.Python> python =
         pythons.stream().limit(MOST_PYTHON_FRAMES).map(StackCollector::describe).toList();
     return new Traced(new CallChain(calls, python), frames);
@@ -67,7 +76,7 @@ final class ChainCollector {
     boolean metPython = false;
     for (MergedFrame merged : stack) {
       if (merged instanceof MergedFrame.Native(NativeFrame frame)) {
-        if (frame.trust() == NativeFrame.Trust.SCAN) {
+        if (!frames.isEmpty() && guessed(frame, frames.getLast())) {
           break;
         }
         frames.add(frame);
@@ -79,6 +88,13 @@ final class ChainCollector {
       }
     }
     return frames;
+  }
+
+  /** Where a callee's code is missing, nothing shows that it keeps a frame pointer. */
+  private boolean guessed(NativeFrame frame, NativeFrame callee) {
+    return frame.trust() == NativeFrame.Trust.SCAN
+        || (frame.trust() == NativeFrame.Trust.FRAME_POINTER
+            && memory.readUpTo(callee.pc(), 1).size() == 0);
   }
 
   private Optional<String> imported(ValueTracer caller, NativeFrame frame) {

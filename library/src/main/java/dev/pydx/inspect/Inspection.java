@@ -53,8 +53,8 @@ public final class Inspection implements AutoCloseable {
     this.runtimes = runtimes;
     this.options = options;
     this.tasks = options.tasks() && !runtimes.isEmpty() ? readTasks() : null;
-    this.snapshot = Snapshot.take(target, runtimes, options);
     this.code = options.nativeFrames() ? new NativeCode(target, options.symbolFolders()) : null;
+    this.snapshot = Snapshot.take(target, runtimes, options);
     this.crashedThread = target.fatalSignal().map(FatalSignal::thread).orElse(-1);
     this.views = ThreadViews.of(snapshot, crashedThread, this::unwind);
   }

@@ -27,6 +27,7 @@ final class NativeCode implements AutoCloseable {
     this.target = target;
     this.symbolizer = new Symbolizer(target, symbolFolders);
     this.unwinder = new Unwinder(target, symbolizer);
+    symbolizer.anticipate();
   }
 
   NativeStack unwind(Registers registers) {
@@ -54,6 +55,10 @@ final class NativeCode implements AutoCloseable {
   /** The name of the variable that holds an address. */
   Optional<String> variable(long address) {
     return symbolizer.dataSymbolName(address);
+  }
+
+  Optional<String> symbolAt(long address) {
+    return symbolizer.symbolName(address);
   }
 
   Optional<LoadedModule> module(NativeFrame frame) {
