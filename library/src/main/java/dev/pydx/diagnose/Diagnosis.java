@@ -8,8 +8,10 @@ import dev.pydx.report.Finding.Severity;
 import dev.pydx.report.Kind;
 import dev.pydx.report.Report;
 import dev.pydx.report.Subject;
+import dev.pydx.report.ThreadStack;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,7 +45,8 @@ public final class Diagnosis {
           new RacingThread());
 
   /** Each finding stands: a process can hang in several ways at once. */
-  private static final List<HangRule> HANG_RULES = List.of(new FrameCycle(), new NativeSpin());
+  private static final List<HangRule> HANG_RULES =
+      List.of(new FrameCycle(), new StuckThreads(), new NativeSpin());
 
   private static final List<HazardRule> HAZARD_RULES =
       List.of(new DuplicateRuntime(), new LibraryClash(), new AbiMismatch());
@@ -87,7 +90,8 @@ public final class Diagnosis {
       own.forEach(this::note);
     }
     return news
-        ? Optional.of(new Report(process.subject(), List.of(), findings, own))
+        ? Optional.of(
+            new Report(guiltyFirst(process.subject(), findings), List.of(), findings, own))
         : Optional.empty();
   }
 
@@ -148,9 +152,21 @@ public final class Diagnosis {
               : OptionalInt.of(process < top ? process : process - 1);
       findings.add(tally.finding().placed(other, tally.count()));
     }
-    List<Subject> others = new ArrayList<>(subjects);
+    List<Subject> others = new ArrayList<>();
+    subjects.forEach(each -> others.add(guiltyFirst(each, findings)));
     Subject subject = others.remove(top);
     return new Report(subject, others, findings, List.copyOf(checks.values()));
+  }
+
+  /** Puts the threads that findings name in that order, after one that crashed. */
+  private static Subject guiltyFirst(Subject subject, List<Finding> findings) {
+    Map<Integer, Integer> places = new HashMap<>();
+    findings.forEach(it -> it.threads().forEach(id -> places.putIfAbsent(id, places.size())));
+    List<ThreadStack> threads = new ArrayList<>(subject.threads());
+    threads.sort(
+        Comparator.comparingInt(thread ->
+            thread.crashed() ? -1 : places.getOrDefault(thread.id().orElse(0), places.size())));
+    return new Subject(subject.target(), subject.runtimes(), threads, subject.tasks());
   }
 
   private static List<Finding> judge(ProcessEvidence process, List<Check> checks) {

@@ -17,6 +17,7 @@ public record ProcessEvidence(
     Subject subject,
     List<Moment> series,
     Optional<Crash> crash,
+    Contention contention,
     List<RuntimeCopy> runtimes,
     List<LibraryCopies> duplicates,
     List<ForeignBuild> foreignBuilds,

@@ -99,6 +99,11 @@ public final class Inspection implements AutoCloseable {
     }
   }
 
+  /** As {@link #subject}, kept for the evidence. */
+  public Subject latest() {
+    return moment().subject();
+  }
+
   /** The latest snapshot as evidence. It must be made before the next one replaces its memory. */
   private Moment moment() {
     if (moment == null) {
@@ -174,6 +179,8 @@ public final class Inspection implements AutoCloseable {
         moment().subject(),
         series,
         crash,
+        new ContentionCollector(target, views, natives, binaries)
+            .collect(moment().subject().threads()),
         RuntimeCollector.collect(snapshot, binaries),
         new DuplicateCollector(target, binaries).collect(),
         new ForeignBuildCollector(target, binaries).collect(crash),

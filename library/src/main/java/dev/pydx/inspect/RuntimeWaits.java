@@ -12,17 +12,20 @@ import java.util.Optional;
  * every few milliseconds, but only to wait again, so they count as having no timeout.
  */
 final class RuntimeWaits {
+  /** An attached thread state; {@code thread} is 0 if it has outlived its thread. */
   private record Running(int thread, Snapshot.State state) {}
 
   private final List<ThreadView> views;
   private final List<Running> running = new ArrayList<>();
 
-  RuntimeWaits(List<ThreadView> views) {
+  RuntimeWaits(Snapshot snapshot, List<ThreadView> views) {
     this.views = views;
-    for (ThreadView view : views) {
-      for (Snapshot.State state : view.states()) {
-        if (state.thread().gil() == PythonThread.Gil.HELD && view.id() != 0) {
-          running.add(new Running(view.id(), state));
+    for (Snapshot.Reading reading : snapshot.readings()) {
+      for (PythonThread thread : reading.state().threads()) {
+        if (thread.gil() == PythonThread.Gil.HELD) {
+          running.add(
+              new Running(
+                  thread.thread().orElse(0), new Snapshot.State(reading.runtime(), thread)));
         }
       }
     }
@@ -89,6 +92,8 @@ final class RuntimeWaits {
   }
 
   private static Wait.Owner owner(int thread) {
-    return Wait.Owner.thread(thread, Wait.Basis.RECORDED, Optional.empty());
+    return thread == 0
+        ? new Wait.Owner(0, 0, Wait.State.EXITED, Wait.Basis.INFERRED, Optional.empty())
+        : Wait.Owner.thread(thread, Wait.Basis.RECORDED, Optional.empty());
   }
 }

@@ -29,7 +29,7 @@ final class WaitCollector {
     this.target = target;
     this.code = code;
     this.natives = new NativeWaits(target, snapshot.threads());
-    this.runtime = new RuntimeWaits(views);
+    this.runtime = new RuntimeWaits(snapshot, views);
     this.holders = code == null ? null : new NativeHolders(target, code, views);
   }
 

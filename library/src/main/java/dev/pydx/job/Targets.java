@@ -15,6 +15,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -84,6 +85,9 @@ final class Targets {
                   opened.inspection().watch();
                 }
               });
+      if (!request.subprocesses()) {
+        follow(request, pending);
+      }
       pending.forEach(opened -> opened.inspection().lookAgain());
       while (!pending.isEmpty()) {
         pending.remove().read(reader);
@@ -94,11 +98,37 @@ final class Targets {
     }
   }
 
+  /** Adds the processes that the live ones wait for, and those that these wait for in turn. */
+  private static void follow(Request request, Deque<Opened> pending) {
+    Set<Integer> known = new HashSet<>();
+    pending.forEach(opened -> known.add(opened.target().process().pid()));
+    Deque<Opened> unvisited = new ArrayDeque<>(pending);
+    while (!unvisited.isEmpty()) {
+      Inspection waiter = unvisited.remove().inspection();
+      for (int pid : waiter.canLookAgain() ? Awaited.by(waiter.latest()) : List.<Integer>of()) {
+        try {
+          if (known.add(pid)) {
+            Opened opened =
+                Opened.of(LiveTarget.open(pid, request.mayPause()), options(request, true), true);
+            pending.add(opened);
+            unvisited.add(opened);
+            opened.inspection().watch();
+          }
+        } catch (UnreadableTargetException unasked) {
+          // Nobody asked for it, and a process that is not read counts as free to run.
+        }
+      }
+    }
+  }
+
+  private static Options options(Request request, boolean nativeFrames) {
+    return new Options(nativeFrames, request.locals(), request.tasks(), request.symbolFolders());
+  }
+
   /** The {@code owner} must close what it is given. */
   private static List<Check> open(
       Request request, boolean nativeFrames, boolean needsPython, Consumer<Opened> owner) {
-    Options options =
-        new Options(nativeFrames, request.locals(), request.tasks(), request.symbolFolders());
+    Options options = options(request, nativeFrames);
     List<UnreadableTargetException> failures = new ArrayList<>();
     List<Check> skipped = new ArrayList<>();
     boolean any = false;

@@ -60,6 +60,20 @@ public record Wait(
     public String noun() {
       return noun;
     }
+
+    /** Whether it is a lock of native code, which somebody holds while others wait. */
+    public boolean isNativeLock() {
+      return this == MUTEX
+          || this == RWLOCK
+          || this == ONCE
+          || this == LOADER_LOCK
+          || this == PY_MUTEX;
+    }
+
+    /** Whether it is leave to run Python that the thread lacks. */
+    public boolean isLeaveToRun() {
+      return this == GIL || this == STOP_THE_WORLD;
+    }
   }
 
   /**
@@ -116,7 +130,20 @@ public record Wait(
    * @param file as the kernel names it: a path, "pipe:[inode]" or "socket:[inode]"
    * @param peer the other end of a socket, or the address that it listens on
    */
-  public record Call(String name, int descriptor, Optional<String> file, Optional<String> peer) {}
+  public record Call(String name, int descriptor, Optional<String> file, Optional<String> peer) {
+    /** Whether it waits for room in a pipe or a Unix socket. */
+    public boolean writesToChannel() {
+      return isOnChannel() && (name.startsWith("write") || name.startsWith("send"));
+    }
+
+    public boolean readsFromChannel() {
+      return isOnChannel() && (name.startsWith("read") || name.startsWith("recv"));
+    }
+
+    private boolean isOnChannel() {
+      return file.orElse("").startsWith("pipe:[") || peer.orElse("").startsWith("unix");
+    }
+  }
 
   /** A wait with no name and no known owner. */
   public static Wait of(Kind kind, long address, boolean timed) {

@@ -17,10 +17,10 @@ public interface KernelView {
   Optional<String> peer(String file);
 
   /**
-   * The ends of every pipe that the process has open, and of the given Unix sockets and their
-   * peers. It searches all processes, so it is slow; and is empty if it cannot finish.
+   * The ends of every pipe that the process has open, and of the Unix sockets among {@code files}
+   * and their peers. It searches all processes, so it is slow; and is empty if it cannot finish.
    */
-  Map<String, Ends> ends(Set<String> sockets);
+  Map<String, Ends> ends(Set<String> files);
 
   /** The child that the process knows by an id; or all its children, if that is not positive. */
   List<Integer> children(int ownId);

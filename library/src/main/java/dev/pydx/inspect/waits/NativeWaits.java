@@ -48,7 +48,8 @@ public final class NativeWaits {
       return Wait.of(Wait.Kind.ONCE, futex.address(), false);
     } else if (lock.isEmpty()) {
       return Wait.of(Wait.Kind.SYSTEM_CALL, futex.address(), futex.timed())
-          .in(new Wait.Call(Blocking.FUTEX.title(), -1, Optional.empty(), Optional.empty()));
+          .in(new Wait.Call(Blocking.FUTEX.title(), -1, Optional.empty(), Optional.empty()))
+          .sharedAs(futex.shared() ? sharedAs(futex.address()) : Optional.empty());
     }
     Pthreads.Lock found = lock.get();
     if (found.kind() == Wait.Kind.SEMAPHORE) {

@@ -11,7 +11,7 @@ import java.util.TreeSet;
 
 /** Finds the processes at the ends of pipes and Unix sockets, by the descriptors of them all. */
 final class ChannelSearch {
-  private static final String PIPE = "pipe:[";
+  static final String PIPE = "pipe:[";
   private static final int MOST_DESCRIPTORS = 200_000;
 
   private final Map<String, Ends> ends = new HashMap<>();
@@ -19,12 +19,12 @@ final class ChannelSearch {
 
   private ChannelSearch() {}
 
-  static Map<String, Ends> of(Task task, Set<String> sockets) {
+  static Map<String, Ends> of(Task task, Set<String> files) {
     ChannelSearch search = new ChannelSearch();
     for (int descriptor : task.descriptors()) {
       task.link("fd/" + descriptor).filter(file -> file.startsWith(PIPE)).ifPresent(search::want);
     }
-    for (String socket : sockets) {
+    for (String socket : files.stream().filter(file -> file.startsWith(Sockets.PREFIX)).toList()) {
       UnixPeers.of(Sockets.inode(socket))
           .ifPresent(peer -> search.pair(socket, Sockets.file(peer)));
     }

@@ -39,8 +39,8 @@ final class ProcKernelView implements KernelView {
   }
 
   @Override
-  public Map<String, Ends> ends(Set<String> unixSockets) {
-    return ChannelSearch.of(task, unixSockets);
+  public Map<String, Ends> ends(Set<String> files) {
+    return ChannelSearch.of(task, files);
   }
 
   @Override

@@ -1,0 +1,98 @@
+package dev.pydx.diagnose;
+
+import dev.pydx.diagnose.HangRule.Hang;
+import dev.pydx.evidence.Binary;
+import dev.pydx.evidence.CallChain;
+import dev.pydx.report.Kind;
+import dev.pydx.report.Wait;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Some locks record no owner: a PyMutex, and a rwlock that is held for reading. If no thread of the
+ * process can ever run again, then nobody will release them, whoever holds them.
+ */
+final class Standstill {
+  private static final int WAITERS_SHOWN = 6;
+
+  private Standstill() {}
+
+  static List<Hang> find(WaitGraph graph) {
+    Map<Integer, List<Waiter>> byProcess = new LinkedHashMap<>();
+    for (Waiter waiter : graph.stuck()) {
+      if (graph.isAtStandstill(waiter) && (wantsOwnerlessLock(waiter) || isLeftAlone(waiter))) {
+        byProcess.computeIfAbsent(waiter.pid(), pid -> new ArrayList<>()).add(waiter);
+      }
+    }
+    return byProcess.values().stream().map(Standstill::explain).toList();
+  }
+
+  /** The line of evidence that says how a wait is known to last. */
+  static String confirmation(Waiter waiter) {
+    return waiter.process().series().size() > 1
+        ? "two snapshots show the same, and no waiting thread got any further in between"
+        : "no wait here has a timeout";
+  }
+
+  /** Python builds its own signals from a PyMutex, so only one that other code wants counts. */
+  private static boolean wantsOwnerlessLock(Waiter waiter) {
+    Wait wait = waiter.waitsFor();
+    return wait.kind().isNativeLock()
+        && wait.owners().isEmpty()
+        && wait.shared().isEmpty()
+        && (!waiter.is(Wait.Kind.PY_MUTEX) || waiter.outsider().isPresent());
+  }
+
+  /** A forked child waits in a library for that library's threads, as under GNU OpenMP. */
+  private static boolean isLeftAlone(Waiter waiter) {
+    boolean nativeSignal =
+        waiter.is(Wait.Kind.CONDITION_VARIABLE)
+            || (waiter.is(Wait.Kind.SYSTEM_CALL) && waiter.waitsFor().address() != 0);
+    return isLoneChild(waiter)
+        && nativeSignal
+        && waiter.waitsFor().shared().isEmpty()
+        && waiter.outsider().filter(call -> !call.is(Binary.Role.FOREIGN_CALL)).isPresent();
+  }
+
+  private static boolean isLoneChild(Waiter waiter) {
+    return waiter.process().contention().forked()
+        && waiter.process().subject().threads().size() == 1;
+  }
+
+  private static Hang explain(List<Waiter> waiters) {
+    Waiter first = waiters.getFirst();
+    String locks =
+        Wording.list(waiters.stream().map(it -> it.waitsFor().title()).distinct().toList());
+    Optional<Binary> blamed = first.chain().flatMap(CallChain::responsible);
+    Draft draft =
+        isLoneChild(first)
+            ? new Draft(
+                    Kind.UNSAFE_FORK,
+                    false,
+                    "forked process "
+                        + first.pid()
+                        + " waits for "
+                        + locks
+                        + ", but has no other thread")
+                .advice(AbandonedLock.FORK_ADVICE + Wording.report(blamed))
+            : new Draft(Kind.DEADLOCK, false, "no thread is left to release " + locks)
+                .advice(
+                    "Look for locks taken in different orders, a lock taken twice, or a read lock"
+                        + " that is still held when the write lock is wanted."
+                        + Wording.report(blamed));
+    waiters.stream()
+        .limit(WAITERS_SHOWN)
+        .forEach(waiter -> draft.evidence(waiter.name() + " " + waiter.predicament()));
+    waiters.forEach(waiter -> draft.thread(waiter.id()));
+    waiters.stream().map(Waiter::identity).distinct().sorted().forEach(draft::identityAnywhere);
+    draft
+        .evidence("no owner is recorded, but every thread of the process waits for another")
+        .evidence(confirmation(first))
+        .detail("waiters", waiters.stream().map(Waiter::properties).toList())
+        .blame(blamed);
+    return new Hang(first.process(), draft);
+  }
+}

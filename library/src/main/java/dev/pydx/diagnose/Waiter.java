@@ -1,0 +1,124 @@
+package dev.pydx.diagnose;
+
+import dev.pydx.evidence.Call;
+import dev.pydx.evidence.CallChain;
+import dev.pydx.evidence.ProcessEvidence;
+import dev.pydx.report.Frame;
+import dev.pydx.report.Names;
+import dev.pydx.report.ThreadStack;
+import dev.pydx.report.Wait;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** A thread in a lasting wait that has no timeout: a node of the wait-for graph. */
+final class Waiter {
+  private final ProcessEvidence process;
+  private final ThreadStack thread;
+  private final Wait wait;
+
+  Waiter(ProcessEvidence process, ThreadStack thread, Wait wait) {
+    this.process = process;
+    this.thread = thread;
+    this.wait = wait;
+  }
+
+  ProcessEvidence process() {
+    return process;
+  }
+
+  int pid() {
+    return process.subject().target().pid();
+  }
+
+  int id() {
+    return thread.id().orElse(0);
+  }
+
+  Wait waitsFor() {
+    return wait;
+  }
+
+  boolean is(Wait.Kind kind) {
+    return wait.kind() == kind;
+  }
+
+  boolean writes() {
+    return wait.call().filter(Wait.Call::writesToChannel).isPresent();
+  }
+
+  boolean reads() {
+    return wait.call().filter(Wait.Call::readsFromChannel).isPresent();
+  }
+
+  Optional<CallChain> chain() {
+    return Optional.ofNullable(process.contention().chains().get(id()));
+  }
+
+  /** As in {@code thread 4312 "worker"}. */
+  String name() {
+    return "thread " + id() + thread.name().map(name -> " \"" + name + "\"").orElse("");
+  }
+
+  /** The innermost native call that is neither Python's nor the system's. */
+  Optional<Call> outsider() {
+    return chain().flatMap(CallChain::outsider).filter(call -> !call.binary().standard());
+  }
+
+  List<Frame.Python> pythonFrames() {
+    return thread.frames().stream()
+        .filter(Frame.Python.class::isInstance)
+        .map(Frame.Python.class::cast)
+        .toList();
+  }
+
+  /** The program's own line, since that of the standard library is the same in every wait. */
+  private Optional<Frame.Python> python() {
+    List<Frame.Python> frames = pythonFrames();
+    return frames.stream()
+        .filter(frame -> !isStandard(frame.file()))
+        .findFirst()
+        .or(frames.stream()::findFirst);
+  }
+
+  private static boolean isStandard(String file) {
+    return file.startsWith("<frozen ")
+        || ((file.contains("/lib/python") || file.contains("/lib64/python"))
+            && !file.contains("-packages/"));
+  }
+
+  /** Where it waits, as in "store (cache.c:31), called from save (app.py:14)". */
+  Optional<String> place() {
+    Optional<String> python =
+        python().map(it -> it.function() + " (" + Names.file(it.file()) + ":" + it.line() + ")");
+    return outsider()
+        .map(call -> call.label() + python.map(line -> ", called from " + line).orElse(""))
+        .or(() -> python);
+  }
+
+  /** As in "waits for mutex cache_lock in store (cache.c:31)". */
+  String predicament() {
+    return (is(Wait.Kind.SYSTEM_CALL) ? "is blocked in " : "waits for ")
+        + wait.title()
+        + place().map(place -> " at " + place).orElse("");
+  }
+
+  /** What is alike in every run of the same bug. */
+  String identity() {
+    return Names.of(wait.kind())
+        + wait.call().map(call -> " " + call.name()).orElse("")
+        + outsider().map(call -> " " + call.identity()).orElse("")
+        + python().map(frame -> " " + frame.function()).orElse("");
+  }
+
+  /** It and its wait, for the details of a finding. */
+  Map<String, Object> properties() {
+    Map<String, Object> all = new LinkedHashMap<>();
+    all.put("thread", id());
+    all.put("process", pid());
+    all.put("waits_for", wait.properties());
+    place().ifPresent(place -> all.put("wanted", place));
+    return all;
+  }
+}

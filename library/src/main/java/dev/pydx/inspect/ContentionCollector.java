@@ -1,0 +1,87 @@
+package dev.pydx.inspect;
+
+import dev.pydx.evidence.CallChain;
+import dev.pydx.evidence.Contention;
+import dev.pydx.inspect.binaries.Binaries;
+import dev.pydx.report.ThreadStack;
+import dev.pydx.report.Wait;
+import dev.pydx.target.Target;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Gathers what explains the waits that have no timeout. A process without any costs nothing. */
+final class ContentionCollector {
+  private static final int MOST_CHAINS = 64;
+
+  private final Target target;
+  private final List<ThreadView> views;
+  private final ChainCollector chains;
+
+  ContentionCollector(Target target, List<ThreadView> views, NativeCode code, Binaries binaries) {
+    this.target = target;
+    this.views = views;
+    this.chains = new ChainCollector(target.memory(), code, binaries);
+  }
+
+  Contention collect(List<ThreadStack> threads) {
+    Map<Integer, Wait> waits = new HashMap<>();
+    for (ThreadStack thread : threads) {
+      thread
+          .waitsFor()
+          .filter(wait -> !wait.timed())
+          .ifPresent(wait -> waits.put(thread.id().orElse(0), wait));
+    }
+    return new Contention(chains(waits), channels(waits), target.process().forked());
+  }
+
+  private Map<Integer, CallChain> chains(Map<Integer, Wait> waits) {
+    boolean alone = target.process().forked() && views.size() == 1;
+    Set<Integer> waiters = new HashSet<>();
+    waits.forEach((id, wait) -> {
+      if (alone || wait.kind().isNativeLock()) {
+        waiters.add(id);
+      }
+    });
+    // Every thread of a cycle is some thread's owner, so owners come first.
+    Set<Integer> wanted = new LinkedHashSet<>();
+    for (Wait wait : waiters.isEmpty() ? List.<Wait>of() : waits.values()) {
+      wait.owners().stream()
+          .map(Wait.Owner::thread)
+          .filter(waits::containsKey)
+          .forEach(wanted::add);
+    }
+    wanted.addAll(waiters);
+    Set<Integer> chosen = wanted.stream().limit(MOST_CHAINS).collect(Collectors.toSet());
+    Map<Integer, CallChain> found = new HashMap<>();
+    for (ThreadView view : views) {
+      if (chosen.contains(view.id()) && view.stack().isPresent()) {
+        found.put(view.id(), chains.collect(view.stack().get(), view.pythonFrames()).chain());
+      }
+    }
+    return found;
+  }
+
+  private Map<String, Contention.Ends> channels(Map<Integer, Wait> waits) {
+    List<String> written =
+        waits.values().stream()
+            .flatMap(wait -> wait.call().stream())
+            .filter(Wait.Call::writesToChannel)
+            .flatMap(call -> call.file().stream())
+            .toList();
+    Map<String, Contention.Ends> channels = new HashMap<>();
+    if (!written.isEmpty() && target.kernel().isPresent()) {
+      target
+          .kernel()
+          .get()
+          .ends(Set.copyOf(written))
+          .forEach((file, ends) ->
+              channels.put(file, new Contention.Ends(ends.readers(), ends.writers())));
+    }
+    return channels;
+  }
+}
