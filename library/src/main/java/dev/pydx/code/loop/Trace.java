@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -32,7 +33,7 @@ final class Trace {
 
   private final Surroundings surroundings;
   private final Map<Long, Site> sites = new HashMap<>();
-  private final Set<Long> reads = new HashSet<>();
+  private final NavigableSet<Long> reads = new TreeSet<>();
   private final Set<Long> writes = new HashSet<>();
   private Site site = new Site();
   private long steps;
@@ -57,8 +58,9 @@ final class Trace {
     if (surroundings.access(word) == Surroundings.Access.PROCESS) {
       site.roams |= Link.isCursor(address) || (site.read != 0 && site.read != word);
       site.read = word;
-      if (reads.size() < MOST_ADDRESSES) {
-        reads.add(word);
+      // The lowest are kept, which are the same wherever the lap begins.
+      if (reads.add(word) && reads.size() > MOST_ADDRESSES) {
+        reads.removeLast();
       }
     }
   }

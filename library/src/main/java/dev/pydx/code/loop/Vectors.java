@@ -46,6 +46,8 @@ final class Vectors {
       case Mnemonic.VPCMPB, Mnemonic.VPCMPUB -> compare(machine, op);
       case Mnemonic.PMOVMSKB, Mnemonic.VPMOVMSKB ->
           signs(machine, op, read(machine, op.operand(1)));
+      case Mnemonic.PUNPCKLQDQ, Mnemonic.VPUNPCKLQDQ, Mnemonic.MOVLHPS -> pair(machine, op);
+      case Mnemonic.MOVHPS -> !op.operand(0).isMemory() && pair(machine, op);
       case Mnemonic.KMOVD -> moveMask(machine, op, Integer.BYTES);
       case Mnemonic.KMOVQ -> moveMask(machine, op, Long.BYTES);
       default -> false;
@@ -85,6 +87,17 @@ final class Vectors {
       return bytewise(machine, op, (a, b) -> a ^ b);
     }
     return !op.instruction.hasOpMask() && write(machine, op, new byte[op.size()]);
+  }
+
+  /** Compilers store two neighbouring words as one vector. */
+  private boolean pair(Machine machine, Operation op) {
+    byte[] low = read(machine, op.operand(op.count() - 2));
+    byte[] high = read(machine, op.operand(op.count() - 1));
+    if (low == null || high == null || low.length != SavedVectors.XMM_SIZE) {
+      return false;
+    }
+    System.arraycopy(high, 0, low, Long.BYTES, Long.BYTES);
+    return !op.instruction.hasOpMask() && write(machine, op, low);
   }
 
   private boolean compare(Machine machine, Operation op) {

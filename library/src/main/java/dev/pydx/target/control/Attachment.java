@@ -73,9 +73,12 @@ final class Attachment {
     return new PausedThread(thread.id(), all, thread.threadPointer(), thread.systemCall());
   }
 
-  /** Detaches from the threads that have stopped. A late one stays seized until the next time. */
+  /**
+   * Detaches from the threads that have stopped, the last one first. A late one stays seized until
+   * the next time.
+   */
   void resume() {
-    for (int thread : List.copyOf(seized)) {
+    for (int thread : List.copyOf(seized).reversed()) {
       Optional<Event> event = ptrace.await(thread, System.nanoTime());
       if (event.isPresent()) {
         ptrace.detach(thread, event.get().signalToDeliver());

@@ -37,12 +37,52 @@ final class RunningThreads implements ThreadSource {
   @Override
   public <T> T snapshot(Target.Detail detail, Function<List<NativeThread>, T> reader) {
     memory.startSnapshot();
+    try {
+      boolean pausesAll = mayPause && detail == Target.Detail.NATIVE_STACKS;
+      Optional<T> result = pausesAll ? readCopy(detail, reader) : Optional.empty();
+      return result.isPresent() ? result.get() : readInPause(detail, reader);
+    } finally {
+      memory.endSnapshot();
+    }
+  }
+
+  /**
+   * Learns on the running process which pages the reader wants, pauses it only to copy those, and
+   * reads the copy. Empty if the reader then wants more; it is at least warm by then.
+   */
+  private <T> Optional<T> readCopy(Target.Detail detail, Function<List<NativeThread>, T> reader) {
+    List<NativeThread> threads;
+    try (Snapshot snapshot = new Snapshot(pid, mayPause, detail)) {
+      threads = snapshot.glance();
+      copy(threads, detail);
+      var _ = reader.apply(threads);
+      int attempts = 0;
+      do {
+        if (attempts++ == MIN_ATTEMPTS) {
+          return Optional.empty();
+        }
+        threads = snapshot.settle();
+        copy(threads, detail);
+      } while (!snapshot.verify());
+      limitations = snapshot.limitations();
+    }
+    long reads = memory.reads();
+    T result = reader.apply(threads);
+    return memory.reads() == reads ? Optional.of(result) : Optional.empty();
+  }
+
+  private <T> T readInPause(Target.Detail detail, Function<List<NativeThread>, T> reader) {
     try (Snapshot snapshot = new Snapshot(pid, mayPause, detail)) {
       T result = read(snapshot, detail, reader);
       limitations = snapshot.limitations();
       return result;
-    } finally {
-      memory.endSnapshot();
+    }
+  }
+
+  private void copy(List<NativeThread> threads, Target.Detail detail) {
+    memory.refresh();
+    if (detail == Target.Detail.NATIVE_STACKS) {
+      threads.forEach(this::keepStack);
     }
   }
 
@@ -61,10 +101,7 @@ final class RunningThreads implements ThreadSource {
       }
       boolean last =
           attempt == MAX_ATTEMPTS || (attempt >= MIN_ATTEMPTS && System.nanoTime() - deadline > 0);
-      memory.refresh();
-      if (detail == Target.Detail.NATIVE_STACKS) {
-        threads.forEach(this::keepStack);
-      }
+      copy(threads, detail);
       // The first attempt has learned no pages yet, so only what the reader does can tell.
       boolean copiedAtRest = attempt > 1 && snapshot.verify();
       if (attempt == 1 || copiedAtRest || last) {

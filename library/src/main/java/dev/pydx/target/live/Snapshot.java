@@ -56,20 +56,33 @@ final class Snapshot implements AutoCloseable {
     this.detail = detail;
   }
 
+  /** Says where each thread is, without pausing any. */
+  List<NativeThread> glance() {
+    look(List.of());
+    return threads();
+  }
+
   /** Pauses the threads that need it and can bear it, and says where each thread is. */
   List<NativeThread> settle() {
     look(List.copyOf(seen.keySet()));
     List<Integer> wanted = new ArrayList<>();
+    List<Integer> running = new ArrayList<>();
     for (Sighting thread : seen.values()) {
       if (needsPause(thread)) {
-        wanted.add(thread.id());
+        (thread.sleep().isPresent() ? wanted : running).add(thread.id());
       }
     }
+    // A sleeper loses nothing by a pause unless it is woken, so those that run come last.
+    wanted.addAll(running);
     if (!wanted.isEmpty()) {
       pause(wanted);
       wanted.addAll(restless.keySet());
       look(wanted);
     }
+    return threads();
+  }
+
+  private List<NativeThread> threads() {
     List<NativeThread> threads = new ArrayList<>();
     for (Sighting thread : seen.values()) {
       Control.PausedThread held = paused.get(thread.id());
