@@ -33,9 +33,9 @@ def busy() -> None:
         longest = [max(longest[0], gap), max(longest[1], gap - (queued() - queued_before))]
         before, queued_before = now, queued_early
         if asked:
+            asked.clear()
             print(*longest, flush=True)
             longest = [0.0, 0.0]
-            asked.clear()
 
 
 if __name__ == "__main__":
