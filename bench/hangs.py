@@ -27,7 +27,7 @@ def started(command: Command) -> Iterator[subprocess.Popen[bytes]]:
     """A program that has printed its first line. It is ended with all that it started."""
     words = [str(word) for word in command]
     pipe = subprocess.PIPE
-    with subprocess.Popen(words, stdin=pipe, stdout=pipe, start_new_session=True) as child:
+    with subprocess.Popen(words, stdin=pipe, stdout=pipe, preexec_fn=os.setpgrp) as child:
         try:
             assert child.stdout is not None
             if not child.stdout.readline():
