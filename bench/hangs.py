@@ -93,6 +93,30 @@ def tasks(python: Path, rounds: int) -> None:
         row(title, *cells, f"{times[1] / times[0]:.1f}")
 
 
+def capture(python: Path, rounds: int) -> None:
+    """gdb reads no symbols here, which is the shortest that it can pause a process for."""
+    header("`deep.py 32 50`", "Writer", "Longest pause", "Whole time", "On disk")
+    for megabytes in (0, 1000):
+        program: Command = [python, WORKLOADS / "stopwatch.py", 32, 50, megabytes]
+        with tempfile.TemporaryDirectory(prefix="pydx-bench") as folder, started(program) as child:
+            plain, packed = Path(folder) / "core", Path(folder) / "core.zst"
+            gdb: Command = ["gdb", "-nx", "-batch", "-readnever", "-p", child.pid]
+            writers: list[tuple[str, Command, Path]] = [
+                ("`pydx capture`", [PYDX, "capture", child.pid, "-o", plain], plain),
+                ("`pydx capture`, zstd", [PYDX, "capture", child.pid, "-o", packed], packed),
+                ("`gcore`", [*gdb, "-ex", f"gcore {plain}"], plain),
+            ]
+            for name, command, file in writers:
+                samples, pauses = [], []
+                for _ in range(rounds):
+                    longest_pause(child)
+                    samples.append(measure(command))
+                    pauses.append(longest_pause(child)[1])
+                    size = f"{file.stat().st_blocks * 512 / 2**20:.0f} MB"
+                    file.unlink()
+                row(f"with {megabytes} MB", name, spread(pauses), f"{wall(samples):.2f} s", size)
+
+
 def healthy_programs(python: Path, folder: Path) -> Iterator[list[str]]:
     """The commands of every healthy.txt under tests/programs, whose own comments say how."""
     for listing in sorted(PROGRAMS.glob("*/healthy.txt")):
@@ -130,6 +154,7 @@ SUITES = {
     "answer": answer,
     "threads": threads,
     "tasks": tasks,
+    "capture": capture,
     "healthy": healthy,
 }
 

@@ -107,6 +107,19 @@ class CaptureTest {
   }
 
   @Test
+  void aNativeSpinIsNamedFromACapture() {
+    Path loops = Compiler.build("spin/loops.c", "loops.so", "-shared", "-fPIC", "-O2", "-s");
+    Command command = Python.DEBIAN.command(Project.program("spin/spinning.py"), loops, "list");
+    try (Staged spinning = Staged.start(command, sources)) {
+      Processes.await(() -> Command.pydx("diagnose", spinning.pid()).run().status() == 1);
+      Path file = capture(spinning, "capture");
+      spinning.close();
+      JsonNode report = elsewhere(Python.DEBIAN, "diagnose", "-j", file).expect(1).json();
+      assertThat(Schema.valid(report).at("/findings/0/kind").asString()).isEqualTo("native-spin");
+    }
+  }
+
+  @Test
   void gdbReadsItsThreadsAndMemory() throws IOException {
     try (Staged server = server()) {
       Path file = capture(server, "capture");

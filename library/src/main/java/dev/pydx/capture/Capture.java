@@ -1,5 +1,6 @@
 package dev.pydx.capture;
 
+import dev.pydx.binary.Bytes;
 import dev.pydx.binary.FileSource;
 import dev.pydx.binary.compress.Compression;
 import dev.pydx.binary.elf.Segment;
@@ -14,6 +15,7 @@ import dev.pydx.target.core.CaptureFormat;
 import dev.pydx.target.core.CapturedMemory;
 import dev.pydx.target.live.Standstill;
 import dev.pydx.target.proc.ProcessMemory;
+import dev.pydx.target.proc.Task;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -45,16 +47,18 @@ public final class Capture {
       MemoryCopy memory,
       List<Mapping> mappings,
       List<NativeThread> threads,
-      byte[] auxiliaryVector,
+      Bytes auxiliaryVector,
       boolean woke,
       List<Limitation> limitations) {}
 
   private final Target live;
   private final PendingFile file;
+  private final KernelRecorder kernel;
 
   private Capture(Target live, PendingFile file) {
     this.live = live;
     this.file = file;
+    this.kernel = new KernelRecorder(live.kernel().orElseThrow());
   }
 
   /**
@@ -91,7 +95,7 @@ public final class Capture {
         ProcessMemory pages = new ProcessMemory(standstill.task());
         FileChannel bulk = FileChannel.open(Path.of(standstill.task().path("mem")));
         PageSelection selection = new PageSelection(standstill.task(), live.addressSpace())) {
-      byte[] vector = Files.readAllBytes(Path.of(standstill.task().path("auxv")));
+      Bytes vector = Bytes.of(Files.readAllBytes(Path.of(standstill.task().path("auxv"))));
       MemoryCopy memory = new MemoryCopy(file, bulk);
       SecondCopy second = new SecondCopy(live, pages);
       List<Limitation> limitations = new ArrayList<>(live.limitations());
@@ -104,6 +108,7 @@ public final class Capture {
         threads = second.make(standstill, memory);
         mappings = second.mappings();
       }
+      kernel.askAbout(threads);
       limitations.addAll(standstill.limitations());
       return new Still(memory, mappings, threads, vector, woke, limitations);
     }
@@ -112,6 +117,7 @@ public final class Capture {
   /** Adds the notes, the files and the headers. */
   private List<Limitation> complete(Still still, Function<Target, Set<String>> analysis)
       throws IOException {
+    Task.of(live.process().pid()).descriptors().forEach(kernel::file);
     long notesStart = still.memory().end();
     List<Segment> segments = still.memory().segments(still.mappings());
     // The last pages may be a hole.
@@ -119,17 +125,20 @@ public final class Capture {
     try (FileSource written = new FileSource(file.path())) {
       AddressSpace space = new AddressSpace(still.mappings(), live.addressSpace().modules());
       Memory memory = new PageCache(new CapturedMemory(written, List.copyOf(segments), space));
-      Target copy = new CopiedProcess(live, space, memory, still.threads(), still.limitations());
+      Target copy =
+          new CopiedProcess(
+              live, Optional.of(kernel), space, memory, still.threads(), still.limitations());
       try (FileCopies files = new FileCopies(copy, analysis.apply(copy))) {
         List<Limitation> limitations = new ArrayList<>(still.limitations());
         limitations.addAll(files.limitations());
         Notes notes = new Notes();
         ProcessNotes process = new ProcessNotes(notes, copy);
-        process.add(still.threads(), still.auxiliaryVector());
+        process.add(still.threads(), still.auxiliaryVector().toArray());
         limitations.forEach(process::add);
         if (still.woke()) {
           process.add(WOKE);
         }
+        kernel.describe(notes);
         files.describe(notes);
         byte[] bytes = notes.toArray();
         file.write(ByteBuffer.wrap(bytes), notesStart);

@@ -4,6 +4,7 @@ import dev.pydx.target.AddressSpace;
 import dev.pydx.target.Architecture;
 import dev.pydx.target.FatalSignal;
 import dev.pydx.target.FileRoot;
+import dev.pydx.target.KernelView;
 import dev.pydx.target.Limitation;
 import dev.pydx.target.Memory;
 import dev.pydx.target.NativeThread;
@@ -16,6 +17,7 @@ import java.util.function.Function;
 /** A copy of a process's memory and threads, with the files of the process that still runs. */
 record CopiedProcess(
     Target live,
+    Optional<KernelView> kernel,
     AddressSpace addressSpace,
     Memory memory,
     List<NativeThread> threads,
@@ -47,6 +49,11 @@ record CopiedProcess(
   @Override
   public <T> T snapshot(Detail detail, Function<List<NativeThread>, T> reader) {
     return reader.apply(threads);
+  }
+
+  @Override
+  public long handledSignals(int thread) {
+    return live.handledSignals(thread);
   }
 
   @Override

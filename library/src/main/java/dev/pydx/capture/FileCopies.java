@@ -77,7 +77,7 @@ final class FileCopies implements AutoCloseable {
         fields.numbers(part.start(), part.length(), position);
         position += part.length();
       }
-      notes.add(CaptureFormat.NOTE_OWNER, CaptureFormat.FILE, fields.toArray());
+      notes.add(CaptureFormat.FILE, fields);
     }
   }
 

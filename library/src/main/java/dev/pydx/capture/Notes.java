@@ -2,7 +2,10 @@ package dev.pydx.capture;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.pydx.binary.Bytes;
+import dev.pydx.target.core.CaptureFormat;
 import java.io.ByteArrayOutputStream;
+import java.util.Collection;
 
 /** The contents of a note segment, in the making. */
 final class Notes {
@@ -25,12 +28,29 @@ final class Notes {
       return this;
     }
 
+    Fields list(Collection<Integer> ids) {
+      numbers(ids.size());
+      ids.forEach(this::numbers);
+      return this;
+    }
+
+    Fields bytes(Bytes bytes) {
+      numbers(bytes.size());
+      out.writeBytes(bytes.toArray());
+      return this;
+    }
+
     byte[] toArray() {
       return out.toByteArray();
     }
   }
 
   private final ByteArrayOutputStream out = new ByteArrayOutputStream();
+
+  /** Adds a note of pydx's own. */
+  void add(int type, Fields fields) {
+    add(CaptureFormat.NOTE_OWNER, type, fields.toArray());
+  }
 
   void add(String owner, int type, byte[] data) {
     byte[] name = new Fields().text(owner).toArray();

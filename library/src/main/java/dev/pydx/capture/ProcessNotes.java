@@ -2,6 +2,7 @@ package dev.pydx.capture;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.pydx.binary.Bytes;
 import dev.pydx.capture.Notes.Fields;
 import dev.pydx.target.Limitation;
 import dev.pydx.target.Mapping;
@@ -38,35 +39,34 @@ final class ProcessNotes {
     Fields start = new Fields().numbers(CaptureFormat.VERSION);
     start.text(target.files().workingDirectory().orElse("")).numbers(process.command().size());
     process.command().forEach(start::text);
-    own(CaptureFormat.PROCESS, start);
+    notes.add(CaptureFormat.PROCESS, start);
     for (NativeThread thread : threads) {
       long known = thread.registers().map(Registers::known).orElse(0L);
       Fields fields = new Fields().numbers(thread.id(), thread.ownId(), known);
-      own(CaptureFormat.THREAD, fields.text(thread.name().orElse("")));
+      fields.text(thread.name().orElse("")).numbers(target.handledSignals(thread.id()));
+      Bytes vectors = thread.registers().flatMap(Registers::vectors).orElse(Bytes.EMPTY);
+      notes.add(CaptureFormat.THREAD, fields.bytes(vectors));
     }
     for (Mapping mapping : mappings) {
       Fields fields = new Fields().numbers(mapping.start(), mapping.end(), mapping.offset());
-      own(CaptureFormat.MAPPING, fields.numbers(flags(mapping)).text(mapping.path()));
+      notes.add(CaptureFormat.MAPPING, fields.numbers(flags(mapping)).text(mapping.path()));
     }
     target
         .files()
         .ownersFound()
         .forEach((path, owner) -> {
           Fields fields = new Fields().text(path).text(owner.name());
-          own(CaptureFormat.PACKAGE, fields.text(owner.version().orElse("")));
+          notes.add(CaptureFormat.PACKAGE, fields.text(owner.version().orElse("")));
         });
   }
 
   void add(Limitation limitation) {
-    own(CaptureFormat.LIMITATION, new Fields().text(limitation.topic()).text(limitation.reason()));
+    notes.add(
+        CaptureFormat.LIMITATION, new Fields().text(limitation.topic()).text(limitation.reason()));
   }
 
   private void standard(int type, byte[] data) {
     notes.add("CORE", type, data);
-  }
-
-  private void own(int type, Fields fields) {
-    notes.add(CaptureFormat.NOTE_OWNER, type, fields.toArray());
   }
 
   private static byte[] information(ProcessInfo process, NativeThread main) {

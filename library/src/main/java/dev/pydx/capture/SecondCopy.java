@@ -12,6 +12,7 @@ import dev.pydx.target.live.Standstill;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 
@@ -38,7 +39,9 @@ final class SecondCopy {
           return process.readSome(address, into, offset, length);
         });
     this.space = live.addressSpace();
-    this.runtimes = Runtimes.find(new CopiedProcess(live, space, cache, List.of(), List.of()));
+    this.runtimes =
+        Runtimes.find(
+            new CopiedProcess(live, Optional.empty(), space, cache, List.of(), List.of()));
     pages.clear();
   }
 

@@ -5,7 +5,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** What the kernel knows of a live process's files and relatives. A dump records none of it. */
+/** What the kernel knows of a process's files and relatives. Of dumps, only a capture has it. */
 public interface KernelView {
   /** The processes that can take what is written to a pipe or socket, and that can feed it. */
   record Ends(Set<Integer> readers, Set<Integer> writers) {}

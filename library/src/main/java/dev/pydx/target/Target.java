@@ -25,7 +25,7 @@ public interface Target extends AutoCloseable {
 
   FileRoot files();
 
-  /** Its files and relatives, if it is alive. */
+  /** Its files and relatives, if it is alive or was captured. */
   default Optional<KernelView> kernel() {
     return Optional.empty();
   }

@@ -76,6 +76,7 @@ public final class X64 implements Architecture {
     for (int i = 0; i < WORDS.length && thread.registers().isPresent(); i++) {
       words[WORDS[i]] = thread.registers().get().get(i).orElse(0);
     }
+    words[FLAGS_WORD] = thread.registers().map(all -> all.flags().orElse(0)).orElse(0L);
     words[CS_WORD] = USER_CS;
     words[FS_BASE_WORD] = thread.threadPointer().orElse(0);
     words[ORIG_RAX_WORD] = thread.systemCall().map(SystemCall::number).orElse(-1L);

@@ -19,6 +19,11 @@ public final class CaptureFormat {
   public static final int FILE = 0x50580004;
   public static final int PACKAGE = 0x50580005;
   public static final int LIMITATION = 0x50580006;
+  public static final int DESCRIPTOR = 0x50580007;
+  public static final int CHANNEL = 0x50580008;
+  public static final int CHILDREN = 0x50580009;
+  public static final int OTHER_THREAD = 0x5058000a;
+  public static final int PARENT_THREAD = 0x5058000b;
 
   /** The flags of a mapping. */
   public static final int READABLE = 1;

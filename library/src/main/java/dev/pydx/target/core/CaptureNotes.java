@@ -1,11 +1,13 @@
 package dev.pydx.target.core;
 
 import dev.pydx.binary.ByteSource;
+import dev.pydx.binary.Bytes;
 import dev.pydx.binary.Cursor;
 import dev.pydx.binary.FormatException;
 import dev.pydx.binary.elf.Note;
 import dev.pydx.target.Architecture;
 import dev.pydx.target.FileRoot;
+import dev.pydx.target.KernelView;
 import dev.pydx.target.Limitation;
 import dev.pydx.target.Mapping;
 import dev.pydx.target.NativeThread;
@@ -16,12 +18,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 
 /** What the notes of {@link CaptureFormat} say. Notes and fields that it lacks are passed over. */
 final class CaptureNotes {
   private static final long MAX_SIZE = 1L << 48;
 
-  private record ThreadFacts(int ownId, long knownRegisters, String name) {}
+  private record ThreadFacts(
+      int ownId, long knownRegisters, String name, long handledSignals, Bytes vectors) {}
 
   private final ByteSource capture;
   private final long filesStart;
@@ -32,6 +36,7 @@ final class CaptureNotes {
   private final Map<String, ByteSource> files = new HashMap<>();
   private final Map<String, FileRoot.Owner> owners = new HashMap<>();
   private final List<Limitation> limitations = new ArrayList<>();
+  private final KernelRecord kernel = new KernelRecord();
   private Optional<String> workingDirectory = Optional.empty();
 
   /** Throws {@link FormatException} if a note is impossible, or smaller than its contents. */
@@ -43,13 +48,25 @@ final class CaptureNotes {
       switch (note.type()) {
         case CaptureFormat.PROCESS -> readProcess(in);
         case CaptureFormat.THREAD ->
-            threads.put((int) in.i64(), new ThreadFacts((int) in.i64(), in.i64(), in.cString()));
+            threads.put(
+                (int) in.i64(),
+                new ThreadFacts(
+                    (int) in.i64(), in.i64(), in.cString(), in.i64(), in.take(in.i64())));
         case CaptureFormat.MAPPING -> readMapping(in);
         case CaptureFormat.FILE -> readFile(in);
         case CaptureFormat.PACKAGE ->
             owners.put(in.cString(), new FileRoot.Owner(in.cString(), given(in.cString())));
         case CaptureFormat.LIMITATION ->
             limitations.add(new Limitation(in.cString(), in.cString()));
+        case CaptureFormat.DESCRIPTOR -> readDescriptor(in);
+        case CaptureFormat.CHANNEL ->
+            kernel
+                .channels()
+                .put(in.cString(), new KernelView.Ends(Set.copyOf(ids(in)), Set.copyOf(ids(in))));
+        case CaptureFormat.CHILDREN -> kernel.children().put((int) in.i64(), ids(in));
+        case CaptureFormat.OTHER_THREAD -> kernel.processes().put((int) in.i64(), (int) in.i64());
+        case CaptureFormat.PARENT_THREAD ->
+            kernel.parentThreads().put((int) in.i64(), in.i64() != 0);
         default -> {}
       }
     }
@@ -90,6 +107,15 @@ final class CaptureNotes {
     return limitations;
   }
 
+  KernelView kernel() {
+    return kernel;
+  }
+
+  long handledSignals(int thread) {
+    ThreadFacts facts = threads.get(thread);
+    return facts == null ? -1 : facts.handledSignals();
+  }
+
   /** A thread of the standard notes with its names, and without the values that only fill room. */
   NativeThread complete(NativeThread thread) {
     ThreadFacts facts = threads.get(thread.id());
@@ -100,18 +126,23 @@ final class CaptureNotes {
         thread.id(),
         facts.ownId(),
         given(facts.name()),
-        thread.registers().flatMap(all -> only(facts.knownRegisters(), all)),
+        thread.registers().flatMap(all -> only(facts, all)),
         thread.threadPointer().orElse(0) == 0 ? OptionalLong.empty() : thread.threadPointer(),
         thread.systemCall());
   }
 
-  private static Optional<Registers> only(long known, Registers all) {
+  private static Optional<Registers> only(ThreadFacts facts, Registers all) {
     Architecture cpu = all.architecture();
     long[] values = new long[cpu.registerCount()];
     for (int i = 0; i < values.length; i++) {
       values[i] = all.get(i).orElse(0);
     }
-    return known == 0 ? Optional.empty() : Optional.of(Registers.of(cpu, values, known));
+    Registers known = Registers.of(cpu, values, facts.knownRegisters());
+    // One bit of the flags is always set.
+    long flags = all.flags().orElse(0);
+    known = flags == 0 ? known : known.withFlags(flags);
+    known = facts.vectors().size() == 0 ? known : known.withVectors(facts.vectors());
+    return facts.knownRegisters() == 0 ? Optional.empty() : Optional.of(known);
   }
 
   private void readProcess(Cursor in) {
@@ -161,6 +192,21 @@ final class CaptureNotes {
     } else {
       files.put(path, file);
     }
+  }
+
+  private void readDescriptor(Cursor in) {
+    int descriptor = (int) in.i64();
+    String file = in.cString();
+    kernel.files().put(descriptor, file);
+    given(in.cString()).ifPresent(peer -> kernel.peers().put(file, peer));
+  }
+
+  private static List<Integer> ids(Cursor in) {
+    List<Integer> ids = new ArrayList<>();
+    for (long count = in.i64(); count > 0; count--) {
+      ids.add((int) in.i64());
+    }
+    return ids;
   }
 
   private static long size(Cursor in) {

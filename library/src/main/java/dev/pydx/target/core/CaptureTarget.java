@@ -5,6 +5,7 @@ import dev.pydx.target.AddressSpace;
 import dev.pydx.target.Architecture;
 import dev.pydx.target.FatalSignal;
 import dev.pydx.target.FileRoot;
+import dev.pydx.target.KernelView;
 import dev.pydx.target.Limitation;
 import dev.pydx.target.Memory;
 import dev.pydx.target.ModuleLoader;
@@ -96,6 +97,11 @@ final class CaptureTarget implements Target {
   }
 
   @Override
+  public Optional<KernelView> kernel() {
+    return Optional.of(notes.kernel());
+  }
+
+  @Override
   public Optional<FatalSignal> fatalSignal() {
     return Optional.empty();
   }
@@ -111,6 +117,11 @@ final class CaptureTarget implements Target {
   @Override
   public <T> T snapshot(Detail detail, Function<List<NativeThread>, T> reader) {
     return reader.apply(core.notes().threads().stream().map(notes::complete).toList());
+  }
+
+  @Override
+  public long handledSignals(int thread) {
+    return notes.handledSignals(thread);
   }
 
   @Override

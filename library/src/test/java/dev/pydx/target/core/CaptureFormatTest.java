@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.pydx.binary.ByteSource;
 import dev.pydx.binary.FormatException;
 import dev.pydx.target.FileRoot;
+import dev.pydx.target.KernelView;
 import dev.pydx.target.Limitation;
 import dev.pydx.target.LoadedModule;
 import dev.pydx.target.Mapping;
@@ -24,6 +25,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
@@ -83,13 +85,18 @@ class CaptureFormatTest {
     status.putLong(112 + 16 * 8, CODE + 0x100).putLong(112 + 19 * 8, HEAP + 0x800); // rip and rsp
     note(out, "CORE", 1, status.array());
     own(out, 1, version, "/srv", 2, "python", "my app.py");
-    own(out, 2, 4312, 7, 1 << 7 | 1 << 16, "server", "a field of a later release");
+    own(out, 2, 4312, 7, 1 << 7 | 1 << 16, "server", 2, 8, 42, "a field of a later release");
     own(out, 3, CODE, CODE + 0x3000, 0, 1 | 4 | 8, "/gone/python");
     own(out, 3, HEAP, HEAP + 0x3000, 0, 1 | 2, "[heap]");
     own(out, 4, CODE, 0x3000, "/gone/python", 2, 0, 0x1000, 0, 0x2000, 0x1000, 0x1000);
     own(out, 4, 0, SOURCE.length(), "my app.py", 1, 0, SOURCE.length(), 0x2000);
     own(out, 5, "/gone/python", "python", "3.13.1");
     own(out, 6, "pause", "a thread did not stop");
+    own(out, 7, 5, "socket:[99]", "127.0.0.1:80");
+    own(out, 8, "pipe:[98]", 1, 4312, 2, 4313, 4314);
+    own(out, 9, -1, 1, 4313);
+    own(out, 10, 4400, 0);
+    own(out, 11, 4301, 1);
     own(out, 0xffff, "a note of a later release");
     int notesSize = out.position() - NOTES_AT;
 
@@ -130,6 +137,9 @@ class CaptureFormatTest {
       assertThat(thread.name()).contains("server");
       assertThat(thread.registers().orElseThrow().pc()).isEqualTo(CODE + 0x100);
       assertThat(thread.registers().orElseThrow().get(X64.RBP)).isEmpty();
+      assertThat(thread.registers().orElseThrow().flags()).isEmpty();
+      assertThat(thread.registers().orElseThrow().vectors().orElseThrow().i64(0)).isEqualTo(42);
+      assertThat(target.handledSignals(4312)).isEqualTo(2);
       assertThat(thread.threadPointer()).isEmpty();
       assertThat(thread.systemCall())
           .contains(new SystemCall(232, List.of(5L, 0L, 0L, 0L, 0L, 0L)));
@@ -157,6 +167,20 @@ class CaptureFormatTest {
       assertThat(target.files().workingDirectory()).contains("/srv");
       assertThat(target.files().owner("/gone/python", path -> Optional.empty()))
           .contains(new FileRoot.Owner("python", Optional.of("3.13.1")));
+    }
+  }
+
+  @Test
+  void formatOneGivesWhatTheKernelKnew() throws IOException {
+    try (Target target = open(capture(1))) {
+      KernelView kernel = target.kernel().orElseThrow();
+      assertThat(kernel.file(5).flatMap(kernel::peer)).contains("127.0.0.1:80");
+      assertThat(kernel.ends(Set.of()))
+          .containsEntry("pipe:[98]", new KernelView.Ends(Set.of(4312), Set.of(4313, 4314)));
+      assertThat(kernel.children(-1)).containsExactly(4313);
+      assertThat(kernel.processOf(4400)).isZero();
+      assertThat(kernel.processOf(4401)).as("a thread that nobody asked about").isNotZero();
+      assertThat(kernel.isThreadOfParent(4301)).isTrue();
     }
   }
 
