@@ -72,10 +72,10 @@ public final class Capture {
   public static List<Limitation> write(
       Target live, boolean mayPause, Path output, Function<Target, Set<String>> analysis)
       throws IOException {
-    Path name = Files.exists(output) ? output.toRealPath() : output.toAbsolutePath();
-    if (Files.exists(name) && !Files.isRegularFile(name)) {
+    if (Files.exists(output) && !Files.isRegularFile(output)) {
       throw new IOException("it is not a regular file");
     }
+    Path name = Files.exists(output) ? output.toRealPath() : output.toAbsolutePath();
     Path folder = Objects.requireNonNull(name.getParent());
     Optional<Compression> compression = Compression.forName(output.toString());
     try (PendingFile file = new PendingFile(folder)) {

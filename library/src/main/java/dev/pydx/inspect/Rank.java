@@ -2,6 +2,7 @@ package dev.pydx.inspect;
 
 import dev.pydx.target.LoadedModule;
 import dev.pydx.target.Memory;
+import dev.pydx.target.MemoryFault;
 import dev.pydx.target.Target;
 import java.util.List;
 import java.util.OptionalInt;
@@ -23,14 +24,22 @@ final class Rank {
   private Rank() {}
 
   static OptionalInt of(Target target) {
-    Memory memory = target.memory();
-    long table = environment(target);
+    try {
+      return in(target.memory(), environment(target));
+    } catch (MemoryFault e) {
+      return OptionalInt.empty();
+    }
+  }
+
+  private static OptionalInt in(Memory memory, long table) {
     OptionalInt rank = OptionalInt.empty();
     int better = VARIABLES.size();
     for (long i = 0; table != 0 && i < MAX_VARIABLES; i++) {
-      long entry = memory.wordOrZero(table + i * Long.BYTES);
+      long entry = memory.i64(table + i * Long.BYTES);
       if (entry == 0) {
         break;
+      } else if (!mayMatch(memory.i64(entry))) {
+        continue;
       }
       String text = memory.readUpTo(entry, LONGEST).cString(0);
       for (int n = 0; n < better; n++) {
@@ -42,6 +51,16 @@ final class Rank {
       }
     }
     return rank;
+  }
+
+  /** Two letters rule out most variables, for far less than reading a name costs a cold JVM. */
+  private static boolean mayMatch(long start) {
+    for (String prefix : VARIABLES) {
+      if ((short) start == (prefix.charAt(0) | (prefix.charAt(1) << Byte.SIZE))) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** A program that names the variable has its own copy of it, and libc's stays null. */

@@ -67,7 +67,8 @@ final class Targets {
    * As {@link #inspect}, with two snapshots of each live process. All the first ones come before
    * any second one, so what both show of several processes held in all of them at once.
    *
-   * @param needsPython whether a tree in which no process is Python counts as unreadable
+   * @param needsPython false for the tree of {@code run}, which may have no Python, and whose
+   *     members may end at any time
    */
   static List<Check> watch(Request request, boolean needsPython, Consumer<Inspection> reader) {
     Deque<Opened> pending = new ArrayDeque<>();
@@ -137,15 +138,16 @@ final class Targets {
       try {
         Opened opened = Opened.of(open(member, request), options, inTree);
         owner.accept(opened);
-        any |= opened.python() || !needsPython;
+        any |= opened.python();
       } catch (UnreadableTargetException e) {
-        if (request.targets().contains(member) || !LiveTarget.hasEnded(Integer.parseInt(member))) {
+        boolean named = needsPython && request.targets().contains(member);
+        if (named || !LiveTarget.hasEnded(Integer.parseInt(member))) {
           failures.add(e);
           skipped.add(Check.skipped("target", String.valueOf(e.getMessage())));
         }
       }
     }
-    if (!any) {
+    if (!any && needsPython) {
       throw failures.isEmpty() ? noPython(request) : failures.getFirst();
     }
     return skipped;

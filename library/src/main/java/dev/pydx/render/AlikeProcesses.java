@@ -1,13 +1,16 @@
 package dev.pydx.render;
 
+import dev.pydx.report.Frame;
 import dev.pydx.report.Report;
 import dev.pydx.report.Subject;
 import dev.pydx.report.ThreadStack;
+import dev.pydx.report.Wait;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Groups the processes whose text would differ only in ids and addresses. */
 final class AlikeProcesses {
@@ -36,10 +39,7 @@ final class AlikeProcesses {
     StackText stacks = new StackText(subject.runtimes());
     List<String> parts = new ArrayList<>();
     for (ThreadStack thread : subject.threads()) {
-      String wait = thread.waitsFor().map(it -> it.kind() + " " + it.name()).orElse("");
-      parts.add(
-          List.of(thread.crashed(), thread.gil(), wait, stacks.lines(thread.frames()), thread.end())
-              .toString());
+      parts.add(likeness(thread, stacks));
     }
     parts.sort(null);
     parts.add(subject.target().signal() + " " + subject.runtimes());
@@ -47,5 +47,18 @@ final class AlikeProcesses {
     subject.tasks().ifPresent(new TaskText(tasks, stacks)::add);
     parts.add(tasks.toString());
     return parts;
+  }
+
+  /** Which instruction a running thread is at, and whether it has the GIL just then, is chance. */
+  private static String likeness(ThreadStack thread, StackText stacks) {
+    Optional<Wait> wait = thread.waitsFor().filter(it -> it.kind() != Wait.Kind.GIL);
+    List<Frame> python = thread.frames().stream().filter(Frame.Python.class::isInstance).toList();
+    boolean running = wait.isEmpty() && !thread.crashed() && !python.isEmpty();
+    return List.of(
+            thread.crashed(),
+            wait.map(it -> it.kind() + " " + it.name()),
+            stacks.lines(running ? python : thread.frames()),
+            thread.end())
+        .toString();
   }
 }

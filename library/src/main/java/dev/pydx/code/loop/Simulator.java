@@ -124,7 +124,8 @@ final class Simulator {
       }
       case Mnemonic.CDQE -> machine.set(X64.RAX, machine.get(X64.RAX).signExtended(Integer.BYTES));
       case Mnemonic.CWDE ->
- machine.set(X64.RAX, machine.get(X64.RAX).signExtended(Short.BYTES).part(0, Integer.BYTES));
+          machine.set(
+              X64.RAX, machine.get(X64.RAX).signExtended(Short.BYTES).part(0, Integer.BYTES));
       case Mnemonic.CDQ -> spreadSign(machine, Integer.BYTES);
       case Mnemonic.CQO -> spreadSign(machine, Long.BYTES);
       case Mnemonic.VZEROUPPER -> Vectors.zeroUpperHalves(machine);

@@ -1,6 +1,7 @@
 package dev.pydx.code.loop;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.pydx.target.AddressSpace;
 import dev.pydx.target.Mapping;
@@ -14,10 +15,9 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
+import java.util.Random;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
-import java.util.Random;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import org.junit.jupiter.api.Test;
 
 class SimulatorTest {
@@ -62,7 +62,8 @@ class SimulatorTest {
   private static void agrees(String line) {
     String[] fields = line.split("\t", -1);
     byte[] code = HexFormat.of().parseHex(fields[1]);
-    long[] words = Arrays.stream(fields).skip(2).mapToLong(HexFormat::fromHexDigitsToLong).toArray();
+    long[] words =
+        Arrays.stream(fields).skip(2).mapToLong(HexFormat::fromHexDigitsToLong).toArray();
     Page page = Page.of(code);
     Machine machine = page.machine();
     for (int i = 0; i < GENERAL.length; i++) {
