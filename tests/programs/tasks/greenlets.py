@@ -69,6 +69,7 @@ def plain(shims=False):
     named = start(recurse, 1)
     named.name = "named"
     expected.append(describe(named, "named"))
+    expected.append(describe(start(greenlet.getcurrent().switch), "greenlet"))
     if shims:
         for each in kept:
             restore_links(each.gr_frame)
@@ -97,6 +98,12 @@ def plain(shims=False):
 
 def shims():
     plain(shims=True)
+
+
+def idle():
+    start(lambda: None)
+    oracle.say()
+    os.read(0, 1)
 
 
 def with_gevent():

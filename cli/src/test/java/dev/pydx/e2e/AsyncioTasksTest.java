@@ -57,6 +57,15 @@ class AsyncioTasksTest {
   }
 
   @Test
+  void aCaptureHoldsTheTasks() {
+    try (Staged program = chains(new Python("3.14"))) {
+      Path capture = folder.resolve("capture");
+      Command.pydx("capture", program.pid(), "-o", capture).output();
+      TaskDump.of(capture).assertAgreesWith(program, "asyncio");
+    }
+  }
+
+  @Test
   void identicalTasksAreFoldedInTextAndAbsentUnlessAskedFor() {
     try (Staged program = Staged.start(scene(Python.DEBIAN, "many", 20_000), folder)) {
       assertThat(Command.pydx("dump", "--tasks", program.pid()).output())

@@ -8,6 +8,7 @@ import dev.pydx.testing.Python;
 import dev.pydx.testing.Staged;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -61,6 +62,16 @@ class GreenletTest {
   void geventsGreenletsAndItsHubAreShown(Python python) {
     try (Staged program = start(python, "with_gevent")) {
       TaskDump.of(program.pid()).assertAgreesWith(program, "greenlet");
+    }
+  }
+
+  @Test
+  void aProcessWithNoSuspendedGreenletHasNoTasksAndNoNote() {
+    try (Staged program = start(Python.DEBIAN, "idle")) {
+      TaskDump dump = TaskDump.of(program.pid());
+      assertThat(dump.json().path("tasks").isArray()).isTrue();
+      assertThat(dump.tasks()).isEmpty();
+      assertThat(dump.skipped()).isEmpty();
     }
   }
 

@@ -11,6 +11,7 @@ import dev.pydx.python.object.Types;
 import dev.pydx.target.MemoryFault;
 import dev.pydx.target.WalkEnd;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -78,8 +79,8 @@ final class Greenlets {
     }
     List<PythonTask> tasks = new ArrayList<>();
     if (stackState == UNKNOWN) {
-      if (states.size() > 1) {
-        scope.notes().add("none of the " + states.size() + " greenlets shows a suspended stack");
+      if (!states.isEmpty() && !noneIsSuspended(states.values())) {
+        scope.notes().add("greenlets are left out, since none shows where its frames are");
       }
       return tasks;
     }
@@ -88,9 +89,9 @@ final class Greenlets {
         SavedStack stack = savedStack(state, stackState);
         long top = structs.element(state, stackState + TOP_FRAME);
 
-        // One that runs has no top frame, and one that is new or dead has no stack.
-        if (top != 0 && stack.start != 0) {
-          tasks.add(describe(greenlet, stack, frameOf(top)));
+        // One that is new or dead has no stack. One that runs has no top frame and saves nothing.
+        if (stack.start != 0 && (top != 0 || stack.saved > 0)) {
+          tasks.add(describe(greenlet, stack, top == 0 ? 0 : frameOf(top)));
         }
       } catch (MemoryFault e) {
         scope.notes().add("a greenlet is left out, since its state cannot be read");
@@ -132,6 +133,19 @@ final class Greenlets {
     return UNKNOWN;
   }
 
+  /** Whether a main greenlet shows where the stack is described, and none has saved any of it. */
+  private boolean noneIsSuspended(Collection<Long> states) {
+    for (long state : states) {
+      for (int at = 1; at < MAX_WORDS / 2; at++) {
+        int place = at;
+        if (savedStack(state, place).stop == MAIN) {
+          return states.stream().allMatch(each -> savedStack(each, place).saved == 0);
+        }
+      }
+    }
+    return false;
+  }
+
   private SavedStack savedStack(long state, int at) {
     return new SavedStack(
         structs.element(state, at),
@@ -150,13 +164,13 @@ final class Greenlets {
     return frames.read(frame).address();
   }
 
+  /** {@code top} is 0 for a greenlet that runs only compiled code. */
   private PythonTask describe(long greenlet, SavedStack stack, long top) {
     List<Frame> chain = new ArrayList<>();
     WalkEnd end;
     try {
-      chain.add(frames.read(top));
-      end = follow(frames.previous(top), stack, chain);
-      if (isCut(top)) {
+      end = follow(top, stack, chain);
+      if (top != 0 && isCut(top)) {
         scope.notes().add("greenlet " + found.release() + " hides the callers of a top frame");
         end = WalkEnd.UNREADABLE;
       }
@@ -184,7 +198,7 @@ final class Greenlets {
 
   /** From 3.12 the chain may pass through shims on the C stack, which another greenlet now uses. */
   private WalkEnd follow(long first, SavedStack stack, List<Frame> chain) {
-    Set<Long> seen = new HashSet<>(List.of(chain.getFirst().address()));
+    Set<Long> seen = new HashSet<>();
     for (long link = first; link != 0; ) {
       if (!seen.add(link)) {
         return WalkEnd.CYCLE;
