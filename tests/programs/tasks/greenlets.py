@@ -42,7 +42,7 @@ def describe(each, name):
 
 
 def restore_links(frame):
-    """Links the frames through the C stack again, as greenlet before 3.0.3 leaves them."""
+    """Links the frames through the C stack again, as they are in the middle of a switch."""
     frames = []
     while frame is not None:
         frames.append(id(frame))

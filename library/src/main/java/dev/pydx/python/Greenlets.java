@@ -190,9 +190,10 @@ final class Greenlets {
         end);
   }
 
-  /** On 3.12, greenlet 3.0.0 and 3.0.1 take the link to its caller out of the top frame. */
+  /** On 3.12, greenlet before 3.0.3 takes the link to its caller out of the top frame. */
   private boolean isCut(long top) {
-    boolean cuts = found.release().startsWith("3.0.0") || found.release().equals("3.0.1");
+    boolean cuts =
+        found.release().startsWith("3.0.0") || List.of("3.0.1", "3.0.2").contains(found.release());
     return cuts && structs.has(OWNER_FIRST_SHIM) && frames.previous(top) == 0;
   }
 

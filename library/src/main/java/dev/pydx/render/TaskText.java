@@ -60,7 +60,8 @@ final class TaskText {
     boolean asyncio = shape.kind() == TaskStack.Kind.ASYNCIO;
     String one = asyncio ? "Task " : "Greenlet ";
     String many = tasks.size() + (asyncio ? " tasks: " : " greenlets: ");
-    out.add((tasks.size() == 1 ? one : many) + some(tasks, TaskText::quoted) + shape.notes());
+    List<String> names = tasks.stream().map(TaskText::quoted).distinct().toList();
+    out.add((tasks.size() == 1 ? one : many) + some(names, name -> name) + shape.notes());
     for (TaskStack task : tasks.subList(0, Math.min(NAMED, tasks.size()))) {
       if (awaitsATask(task)) {
         String who = tasks.size() == 1 ? "" : quoted(task) + " ";
@@ -72,6 +73,8 @@ final class TaskText {
     }
     if (shape.end() != ThreadStack.End.COMPLETE) {
       out.add("    ... some frames are missing (" + Names.of(shape.end()) + ")");
+    } else if (shape.frames().isEmpty()) {
+      out.add("    (no Python frames)");
     }
     out.blank();
   }
