@@ -21,6 +21,7 @@ public record ProcessEvidence(
     List<RuntimeCopy> runtimes,
     List<LibraryCopies> duplicates,
     List<ForeignBuild> foreignBuilds,
+    List<IdlePool> idlePools,
     List<Check> gaps) {
 
   /** The runtime whose code a call is in. */

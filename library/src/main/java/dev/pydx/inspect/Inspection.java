@@ -184,6 +184,7 @@ public final class Inspection implements AutoCloseable {
         RuntimeCollector.collect(snapshot, binaries),
         new DuplicateCollector(target, binaries).collect(),
         new ForeignBuildCollector(target, binaries).collect(crash),
+        crash.isEmpty() ? PoolCollector.collect(target, snapshot) : List.of(),
         gaps());
   }
 

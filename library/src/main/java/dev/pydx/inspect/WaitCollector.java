@@ -22,6 +22,8 @@ final class WaitCollector {
   private final RuntimeWaits runtime;
   private final @Nullable NativeHolders holders;
   private final Map<Long, Optional<String>> symbols = new HashMap<>();
+  private final Map<Integer, Wait> calls = new HashMap<>();
+  private final Map<Integer, Wait> python;
 
   /** Without {@code code} there are no native stacks. */
   WaitCollector(
@@ -31,25 +33,24 @@ final class WaitCollector {
     this.natives = new NativeWaits(target, snapshot.threads());
     this.runtime = new RuntimeWaits(snapshot, views);
     this.holders = code == null ? null : new NativeHolders(target, code, views);
+    for (ThreadView view : views) {
+      Optional<Wait> wait = beneath(view);
+      if (wait.isPresent()) {
+        calls.put(view.id(), wait.get());
+      }
+    }
+    this.python = new PythonWaitCollector(target, snapshot, code != null).restate(calls);
   }
 
+  /** A wait as Python code knows it takes precedence over the system call beneath it. */
   Optional<Wait> of(ThreadView view) {
-    Optional<Wait> beneath = beneath(view);
-    Optional<Wait> leave = runtime.of(view, beneath.isPresent() ? beneath.get().address() : 0);
-    if (leave.isPresent() || beneath.isEmpty()) {
+    Wait beneath = calls.get(view.id());
+    Optional<Wait> leave = runtime.of(view, beneath != null ? beneath.address() : 0);
+    if (leave.isPresent() || beneath == null) {
       return leave;
     }
-    Optional<Wait> python = python(view, beneath.get());
-    return python.isPresent() ? python : Optional.of(detailed(view, beneath.get()));
-  }
-
-  /**
-   * The wait as Python code knows it, which takes precedence over the wait {@code beneath} it. That
-   * is never the GIL. It has the address of a semaphore or a PyMutex, and says whether it is timed.
-   */
-  @SuppressWarnings("UnusedVariable")
-  private Optional<Wait> python(ThreadView view, Wait beneath) {
-    return Optional.empty();
+    Wait restated = python.get(view.id());
+    return Optional.of(restated != null ? restated : detailed(view, beneath));
   }
 
   private Optional<Wait> beneath(ThreadView view) {

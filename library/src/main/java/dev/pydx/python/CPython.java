@@ -123,6 +123,18 @@ final class CPython implements PythonRuntime {
   }
 
   @Override
+  public Optional<FrameReader> frameReader() {
+    PythonVersion version = version().orElse(null);
+    if (binding == null || version == null || !version.atLeast(3, 6)) {
+      return Optional.empty();
+    }
+    List<Long> interpreters = binding.interpreters();
+    return interpreters.isEmpty()
+        ? Optional.empty()
+        : Optional.of(new FrameReader(binding, LineTable.of(version), interpreters.getFirst()));
+  }
+
+  @Override
   public Optional<String> sourceLine(PythonFrame frame) {
     if (binding == null) {
       return Optional.empty();

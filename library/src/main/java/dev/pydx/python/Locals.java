@@ -73,6 +73,32 @@ final class Locals {
     return locals;
   }
 
+  /** The addresses of the objects that variables are bound to. */
+  Map<String, Long> objectsOf(Frame frame) {
+    Map<String, Long> bound = new LinkedHashMap<>();
+    long tags = structs.layout().getOrZero(STACK_REF_TAGS);
+    long slots = structs.at(frame.address(), FRAME_LOCALS);
+    int index = 0;
+    for (Variable variable : variables.computeIfAbsent(frame.code().address, this::declared)) {
+      long slot = structs.element(slots, index++);
+      long object = tags != 0 && (slot & tags) == tags ? 0 : slot & ~tags;
+      object = variable.cell ? contents(object) : object;
+      if (object != 0) {
+        bound.put(variable.name, object);
+      }
+    }
+    return bound;
+  }
+
+  /** The names of a frame's variables, in the order of their slots. */
+  List<String> namesOf(Frame frame) {
+    List<String> names = new ArrayList<>();
+    for (Variable variable : variables.computeIfAbsent(frame.code().address, this::declared)) {
+      names.add(variable.name);
+    }
+    return names;
+  }
+
   /** An inlined comprehension can leave a plain value in the slot of a cell (PEP 709). */
   private long contents(long cell) {
     try {

@@ -41,6 +41,9 @@ public interface PythonRuntime {
   /** The GIL and the stop-the-world pause that a thread state is subject to. */
   Scheduling scheduling(PythonThread thread);
 
+  /** A reader of what the frames of the latest snapshot hold; from 3.6, with an interpreter. */
+  Optional<FrameReader> frameReader();
+
   /** The source line of a frame, stripped: from its file, or from the target's linecache. */
   Optional<String> sourceLine(PythonFrame frame);
 

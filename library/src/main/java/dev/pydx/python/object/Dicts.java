@@ -62,7 +62,15 @@ public final class Dicts {
 
   /** The first {@code limit} items of a dict. */
   public List<Item> items(long dict, int limit) {
-    Table table = tableOf(dict);
+    return itemsOf(tableOf(dict), limit);
+  }
+
+  /** The first {@code limit} of an instance's or a module's own attributes. */
+  public List<Item> attributes(long object, int limit) {
+    return itemsOf(attributesOf(object), limit);
+  }
+
+  private List<Item> itemsOf(Table table, int limit) {
     List<Item> items = new ArrayList<>();
     for (int i = 0; i < Math.min(table.count, MAX_SLOTS) && items.size() < limit; i++) {
       long value = value(table, i);
