@@ -106,6 +106,27 @@ class CaptureTest {
     }
   }
 
+  @ParameterizedTest
+  @MethodSource("pythons")
+  void deadlocksAreNamedFromACaptureWithNoneOfItsFiles(Python python) throws IOException {
+    try (Staged stuck = resting(program(python, "deadlocks.py"))) {
+      JsonNode live = Command.pydx("diagnose", "-j", stuck.pid()).run().expect(1).json();
+      Rest.await(stuck.pid());
+      Path file = capture(stuck, "capture");
+      stuck.close();
+      JsonNode later = Schema.valid(elsewhere(python, "diagnose", "-j", file).expect(1).json());
+
+      assertThat(Reports.deadlocks(later))
+          .containsExactlyInAnyOrder(
+              Reports.threads(stuck.said().path("native")),
+              Reports.threads(stuck.said().path("python")));
+      assertThat(later.findValuesAsString("signature"))
+          .containsExactlyInAnyOrderElementsOf(live.findValuesAsString("signature"));
+      assertThat(later.path("threads")).isEqualTo(live.path("threads"));
+      assertThat(later.path("findings").toString()).contains("ledger", "journal");
+    }
+  }
+
   @Test
   void aNativeSpinIsNamedFromACapture() {
     Path loops = Compiler.build("spin/loops.c", "loops.so", "-shared", "-fPIC", "-O2", "-s");

@@ -1,7 +1,10 @@
 package dev.pydx.e2e;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import tools.jackson.databind.JsonNode;
 
 /** Ways into a JSON report of several processes. */
@@ -37,6 +40,17 @@ final class Reports {
         .filter(check -> check.path("name").asString().equals(name))
         .map(check -> check.path("reason").asString())
         .toList();
+  }
+
+  /** The threads of each finding, all of which must be deadlocks. */
+  static List<Set<Integer>> deadlocks(JsonNode report) {
+    assertThat(report.path("findings").valueStream().map(it -> it.path("kind").asString()))
+        .containsOnly("deadlock");
+    return report.path("findings").valueStream().map(it -> threads(it.path("threads"))).toList();
+  }
+
+  static Set<Integer> threads(JsonNode ids) {
+    return Set.copyOf(numbers(ids));
   }
 
   static List<Integer> numbers(JsonNode array) {

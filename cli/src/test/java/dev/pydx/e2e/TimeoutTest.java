@@ -14,6 +14,7 @@ import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -109,6 +110,32 @@ class TimeoutTest {
             program(Python.DEBIAN, "tree/scatter.py"));
     assertWholeTreeReportedAndGone(run, Schema.valid(file));
     assertThat(run.result().err()).contains("TIMEOUT  time ran out").doesNotContain("Thread ");
+  }
+
+  @ParameterizedTest
+  @MethodSource("pythons")
+  void deadlocksAreNamedWhenTimeIsUp(Python python) {
+    List<Object> stuck = program(python, "capture/deadlocks.py");
+    Run run = timeOut(List.of("--json", "bash", "-c", "\"$@\"; :", "-", stuck));
+    assertThat(Reports.pids(run.report())).containsExactly(run.pid("pid"));
+    assertThat(Reports.deadlocks(run.report()))
+        .containsExactlyInAnyOrder(
+            Reports.threads(run.said().path("native")), Reports.threads(run.said().path("python")));
+    assertThat(Path.of("/proc/" + run.pid("pid"))).doesNotExist();
+  }
+
+  @Test
+  void aChildThatIsNotPythonIsShownIfPythonWaitsForIt() {
+    String script =
+        """
+        import json, os, subprocess
+        child = subprocess.Popen(["yes"], stdout=subprocess.PIPE)
+        print(json.dumps({"pid": os.getpid(), "workers": [child.pid]}), flush=True), child.wait()
+        """;
+    Run run = timeOut(List.of("--json", Python.DEBIAN.executable(), "-c", script));
+    assertThat(Reports.pids(run.report()))
+        .containsExactlyInAnyOrder(run.pid("pid"), run.said().at("/workers/0").asInt());
+    assertThat(run.report().at("/findings/0/kind").asString()).isEqualTo("deadlock");
   }
 
   @Test
