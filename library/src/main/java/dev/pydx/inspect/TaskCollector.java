@@ -35,7 +35,7 @@ final class TaskCollector {
   private final List<Check> gaps = new ArrayList<>();
   private final Map<Long, Integer> indices = new HashMap<>();
   private final int[] cycles;
-  private final Map<List<PythonFrame>, List<Frame>> described = new IdentityHashMap<>();
+  private final IdentityHashMap<List<PythonFrame>, List<Frame>> described = new IdentityHashMap<>();
   private List<TaskStack> stacks = List.of();
 
   TaskCollector(PythonRuntime runtime, boolean locals) {
