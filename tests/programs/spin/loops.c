@@ -114,6 +114,31 @@ LOOP void count_bytes(int count) {
 
 void narrow_counter(void) { ready(), count_bytes(300); }
 
+LOOP unsigned free_slot(const int *table, unsigned mask, unsigned slot) {
+  while (table[slot]) slot = (slot + 1) & mask;
+  return slot;
+}
+
+void full_table(void) {
+  int *table = memset(malloc(sizeof(int) << 14), 1, sizeof(int) << 14);
+  ready();
+  sink = free_slot(table, (1 << 14) - 1, 5);
+}
+
+void own_spin_lock(void) {
+  static pthread_spinlock_t lock;
+  pthread_spin_init(&lock, PTHREAD_PROCESS_PRIVATE);
+  pthread_spin_lock(&lock);
+  ready();
+  sink = pthread_spin_lock(&lock);
+}
+
+void local_flag(void) {
+  volatile int more = 1;
+  ready();
+  while (more) continue;
+}
+
 LOOP float step_to(float end) {
   float x = 16777000;
   while (x < end) x += 1;

@@ -121,15 +121,26 @@ class SpinTest {
     "empty_record, skip_records, DEBUG",
     "empty_record, skip_records, STRIPPED",
     "narrow_counter, count_bytes, DEBUG",
+    "full_table, free_slot, STRIPPED",
+    "own_spin_lock, pthread_spin_lock, STRIPPED",
     "stuck_float, step_to, STRIPPED",
     "await_flag, await_flag, STRIPPED"
   })
   void aLoopWhoseStateRepeatsWhileItKeepsTheGilIsASpin(String scene, String function, Build build) {
     try (Staged program = spinning(Python.DEBIAN, build, scene, "company")) {
       JsonNode details = only("native-spin", program.pid()).get("details");
-      assertThat(details.get("function").asString()).isEqualTo(function);
+      assertThat(details.get("function").asString()).endsWith(function);
       assertThat(details.get("holds_gil").asBoolean()).isTrue();
       assertThat(details.has("cycle")).isFalse();
+    }
+  }
+
+  @Test
+  void pythonCodeCannotEndALoopThatReadsOnlyItsOwnVariables() {
+    try (Staged program =
+        spinning(Python.DEBIAN, Build.DEBUG, "local_flag", "released", "company")) {
+      assertThat(only("native-spin", program.pid()).get("summary").asString())
+          .startsWith("local_flag (loops.c:");
     }
   }
 

@@ -76,9 +76,13 @@ final class Kernel implements AutoCloseable {
 
   /** The address of a copy of the bytes, with a NUL after them. */
   long string(byte[] bytes) {
+    return copy(bytes).address();
+  }
+
+  private MemorySegment copy(byte[] bytes) {
     MemorySegment copy = allocate(bytes.length + 1L);
     MemorySegment.copy(bytes, 0, copy, JAVA_BYTE, 0, bytes.length);
-    return copy.address();
+    return copy;
   }
 
   /** The address of an array of strings that ends with a null pointer. */
@@ -92,9 +96,13 @@ final class Kernel implements AutoCloseable {
 
   /** The address of a structure of 64-bit fields. */
   long words(long... words) {
+    return struct(words).address();
+  }
+
+  MemorySegment struct(long... words) {
     ByteBuffer buffer = ByteBuffer.allocate(words.length * Long.BYTES);
     buffer.order(ByteOrder.nativeOrder()).asLongBuffer().put(words);
-    return string(buffer.array());
+    return copy(buffer.array());
   }
 
   static Bytes read(MemorySegment memory) {

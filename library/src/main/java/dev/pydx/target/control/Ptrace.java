@@ -1,7 +1,5 @@
 package dev.pydx.target.control;
 
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-
 import dev.pydx.binary.Bytes;
 import dev.pydx.target.SignalInfo;
 import dev.pydx.target.proc.Status;
@@ -69,7 +67,7 @@ final class Ptrace {
     this.siginfo = kernel.allocate(SignalInfo.SIZE);
     this.registers = kernel.allocate(RegisterSet.SIZE);
     this.vectors = kernel.allocate(VECTORS_SIZE);
-    this.iovec = kernel.allocate(2 * Long.BYTES);
+    this.iovec = kernel.struct(vectors.address(), VECTORS_SIZE);
     Status self = Task.self().status().orElseThrow();
     // With the /proc of another namespace, one number would name two different threads.
     this.usable =
@@ -105,9 +103,8 @@ final class Ptrace {
         : Optional.empty();
   }
 
+  /** The kernel shortens the iovec to the size of its area, which is the same for every thread. */
   Optional<Bytes> vectors(int thread) {
-    iovec.set(JAVA_LONG, 0, vectors.address());
-    iovec.set(JAVA_LONG, Long.BYTES, VECTORS_SIZE);
     return kernel.call(Syscall.PTRACE, GETREGSET, thread, NT_X86_XSTATE, iovec.address()) == 0
         ? Optional.of(Kernel.read(vectors).slice(0, Kernel.read(iovec).i64(Long.BYTES)))
         : Optional.empty();

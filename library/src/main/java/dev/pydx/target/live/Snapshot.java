@@ -72,10 +72,11 @@ final class Snapshot implements AutoCloseable {
         (thread.sleep().isPresent() ? wanted : running).add(thread.id());
       }
     }
-    // A sleeper loses nothing by a pause unless it is woken, so those that run come last.
-    wanted.addAll(running);
-    if (!wanted.isEmpty()) {
+    if (!wanted.isEmpty() || !running.isEmpty()) {
+      // A sleeper loses nothing by a pause unless it is woken, so those that run come last.
       pause(wanted);
+      pause(running);
+      wanted.addAll(running);
       wanted.addAll(restless.keySet());
       look(wanted);
     }
@@ -199,7 +200,9 @@ final class Snapshot implements AutoCloseable {
   }
 
   private void pause(List<Integer> ids) {
-    if (control == null) {
+    if (ids.isEmpty()) {
+      return;
+    } else if (control == null) {
       control = Control.open();
     }
     Control.Pause pause = control.pause(ids, this::stillNeedsPause, PATIENCE);
