@@ -13,8 +13,13 @@ public final class FrameContents {
   /** A {@code with} statement that has been entered and not left. */
   public record With(long manager, int line) {}
 
-  /** {@code receiver} is the last name before the method's, or empty if it is not known. */
-  public record Call(int line, String receiver) {}
+  /**
+   * A place where code looks up a method.
+   *
+   * @param receiver the last name before the method's, or empty if it is not known
+   * @param direct false if the method may only be passed on, as in {@code target=lock.acquire}
+   */
+  public record Call(int line, String receiver, boolean direct) {}
 
   private static final int MAX_STACK = 64;
 
@@ -80,7 +85,7 @@ public final class FrameContents {
     if (names().contains(method)) {
       MethodCalls finder = new MethodCalls(structs.layout(), bytecode, locals.namesOf(frame));
       for (MethodCalls.Site site : finder.of(method)) {
-        calls.add(new Call(frame.code().line(site.offset()), site.receiver()));
+        calls.add(new Call(frame.code().line(site.offset()), site.receiver(), site.direct()));
       }
     }
     return calls;

@@ -11,8 +11,8 @@ import java.util.List;
  * cache may now and then pass for one: the result is fit only for guesses and doubts.
  */
 final class MethodCalls {
-  /** {@code receiver} is the last name before the method's, or empty if it is not known. */
-  record Site(int offset, String receiver) {}
+  /** See {@link FrameContents.Call}. */
+  record Site(int offset, String receiver, boolean direct) {}
 
   private static final List<Field> METHODS =
       List.of(
@@ -47,7 +47,12 @@ final class MethodCalls {
     int shift = layout.get(Field.ATTRIBUTE_NAME_SHIFT);
     for (int at = LineTable.CODE_UNIT; at + 1 < all.size(); at += LineTable.CODE_UNIT) {
       if (isAmong(at, METHODS) && bytecode.argument(at) >> shift == index) {
-        sites.add(new Site(at, receiver(at - LineTable.CODE_UNIT)));
+        // From 3.12 the low bit of the argument does the work of LOAD_METHOD.
+        boolean direct =
+            shift == 0
+                ? all.u8(at) != layout.get(Field.OPCODE_ATTRIBUTE)
+                : (bytecode.argument(at) & 1) != 0;
+        sites.add(new Site(at, receiver(at - LineTable.CODE_UNIT), direct));
       }
     }
     return sites;

@@ -57,7 +57,7 @@ final class Joins {
             thread.isPresent() ? holder(thread.get()) : Optional.empty()));
   }
 
-  /** The worker of a ThreadPoolExecutor that runs a future's task, or is the only one that can. */
+  /** The worker of a ThreadPoolExecutor that runs a future's task. */
   Optional<Holder> runnerOf(long future) {
     if (runners == null) {
       runners = new HashMap<>();

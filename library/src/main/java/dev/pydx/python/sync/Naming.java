@@ -55,7 +55,9 @@ final class Naming {
 
   Optional<Named> find(List<FrameContents> frames, LongPredicate wanted) {
     try {
-      Predicate<Path> matches = path -> wanted.test(path.object());
+      // The name of its class is no name for an object.
+      Predicate<Path> matches =
+          path -> wanted.test(path.object()) && path.step() != Search.Step.SELF;
       List<Path> roots = new ArrayList<>();
       for (FrameContents frame : frames) {
         addLocals(frame, frames, roots);
@@ -128,11 +130,14 @@ final class Naming {
     for (Map.Entry<String, Long> local : frame.locals().entrySet()) {
       long object = local.getValue();
       String name = local.getKey();
-      if (name.equals("self") || name.equals("cls")) {
+      Optional<String> global = global(object, frames);
+      if (global.isEmpty() && (name.equals("self") || name.equals("cls"))) {
         Types types = objects.types();
-        name = types.name(types.is(object, Types.TYPE) ? object : types.of(object)).orElse(name);
+        long type = types.is(object, Types.TYPE) ? object : types.of(object);
+        into.add(Path.self(object, types.name(type).orElse(name)));
+      } else {
+        into.add(Path.root(object, global.orElse(name)));
       }
-      into.add(Path.root(object, global(object, frames).orElse(name)));
     }
   }
 

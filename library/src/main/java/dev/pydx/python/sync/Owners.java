@@ -214,7 +214,7 @@ final class Owners {
         for (FrameContents frame : threads.near(thread).reversed()) {
           if (!Library.isWaiting(frame.file())) {
             for (FrameContents.Call call : frame.calls("acquire")) {
-              if (call.line() < frame.line()) {
+              if (call.direct() && call.line() < frame.line()) {
                 acquisitions.add(new Acquisition(thread, frame, call));
               }
             }

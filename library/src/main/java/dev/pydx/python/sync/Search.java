@@ -19,6 +19,8 @@ final class Search {
   /** How an object is reached from the one before it. */
   enum Step {
     ROOT,
+    /** A root that is known only by its class. */
+    SELF,
     ATTRIBUTE,
     KEY,
     INDEX,
@@ -34,6 +36,10 @@ final class Search {
   record Path(long object, @Nullable Path parent, Step step, long key, String label, int depth) {
     static Path root(long object, String label) {
       return new Path(object, null, Step.ROOT, 0, label, 0);
+    }
+
+    static Path self(long object, String type) {
+      return new Path(object, null, Step.SELF, 0, type, 0);
     }
 
     private Path then(long next, Step how, long by) {
@@ -120,7 +126,7 @@ final class Search {
       return path.label;
     }
     return switch (path.step) {
-      case ROOT, CLASS -> types.name(path.object).orElse("?");
+      case ROOT, SELF, CLASS -> types.name(path.object).orElse("?");
       case ATTRIBUTE -> spell(parent) + "." + objects.strings().text(path.key, MAX_NAME);
       case INDEX -> spell(parent) + "[" + path.key + "]";
       case KEY -> spell(parent) + "[" + key(path.key) + "]";
