@@ -46,7 +46,12 @@ public final class Diagnosis {
 
   /** Each finding stands: a process can hang in several ways at once. */
   private static final List<HangRule> HANG_RULES =
-      List.of(new FrameCycle(), new StuckThreads(), new LostWorker(), new NativeSpin(), new TaskDeadlock());
+      List.of(
+          new FrameCycle(),
+          new StuckThreads(),
+          new LostWorker(),
+          new NativeSpin(),
+          new TaskDeadlock());
 
   private static final List<HazardRule> HAZARD_RULES =
       List.of(new DuplicateRuntime(), new LibraryClash(), new AbiMismatch());
