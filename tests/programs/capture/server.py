@@ -1,6 +1,6 @@
 """Holds each kind of memory and of sleeping thread, and answers each line of input.
 
-Usage: server.py [tick | spin]   The option adds a thread that wakes often, or one that never sleeps.
+Usage: server.py [tick | spin]   The option adds a thread that wakes often, or never sleeps.
 """
 
 import ctypes
@@ -12,7 +12,10 @@ import sys
 import threading
 
 GIB = 1 << 30
+PR_SET_THP_DISABLE = 41
 libc = ctypes.CDLL(None, use_errno=True)
+# Else the kernel could make pages resident at any time, by joining them into huge ones.
+libc.prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0)
 untouched_private = mmap.mmap(-1, GIB, flags=mmap.MAP_PRIVATE)
 untouched_shared = mmap.mmap(-1, GIB)
 untouched_private[GIB // 2 : GIB // 2 + 8] = b"private\0"

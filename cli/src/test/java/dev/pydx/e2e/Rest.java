@@ -1,6 +1,7 @@
 package dev.pydx.e2e;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -21,7 +22,7 @@ final class Rest {
       try {
         Optional<List<String>> first = sleeps(pid);
         return first.isPresent() && first.equals(sleeps(pid));
-      } catch (IOException e) {
+      } catch (IOException | UncheckedIOException e) {
         return !Files.exists(Path.of("/proc/" + pid));
       }
     });

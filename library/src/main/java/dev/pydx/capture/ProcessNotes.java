@@ -2,6 +2,7 @@ package dev.pydx.capture;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.nio.ByteOrder;
 import dev.pydx.binary.Bytes;
 import dev.pydx.capture.Notes.Fields;
 import dev.pydx.target.Limitation;
@@ -70,14 +71,15 @@ final class ProcessNotes {
   }
 
   private static byte[] information(ProcessInfo process, NativeThread main) {
-    ByteBuffer info = CoreHeaders.buffer(CoreLayout.INFO_SIZE);
+    byte[] bytes = new byte[CoreLayout.INFO_SIZE];
+    ByteBuffer info = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
     info.putLong(CoreLayout.INFO_FLAGS, process.forked() ? Stat.PF_FORKNOEXEC : 0);
     info.putInt(CoreLayout.INFO_PID, process.pid());
     info.putInt(CoreLayout.INFO_PARENT, process.parentPid());
     putText(info, CoreLayout.INFO_NAME, CoreLayout.INFO_NAME_SIZE, main.name().orElse(""));
     String arguments = String.join(" ", process.command());
     putText(info, CoreLayout.INFO_ARGUMENTS, CoreLayout.INFO_ARGUMENTS_SIZE, arguments);
-    return info.array();
+    return bytes;
   }
 
   private static void putText(ByteBuffer into, int offset, int size, String text) {

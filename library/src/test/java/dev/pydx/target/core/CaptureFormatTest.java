@@ -46,6 +46,12 @@ class CaptureFormatTest {
     return ByteBuffer.allocate(size).order(ByteOrder.LITTLE_ENDIAN);
   }
 
+  private static byte[] bytes(ByteBuffer buffer) {
+    byte[] bytes = new byte[buffer.capacity()];
+    buffer.get(0, bytes);
+    return bytes;
+  }
+
   private static void elfHeader(ByteBuffer out, int type, int segments) {
     int at = out.position();
     out.put(new byte[] {0x7f, 'E', 'L', 'F', 2, 1, 1}).putShort(at + 16, (short) type);
@@ -73,7 +79,7 @@ class CaptureFormatTest {
         data.put((field + "\0").getBytes(UTF_8));
       }
     }
-    note(out, "PYDX", 0x50580000 + number, Arrays.copyOf(data.array(), data.position()));
+    note(out, "PYDX", 0x50580000 + number, Arrays.copyOf(bytes(data), data.position()));
   }
 
   private static byte[] capture(int version) {
@@ -83,7 +89,7 @@ class CaptureFormatTest {
     ByteBuffer status = buffer(336).putInt(32, 4312);
     status.putLong(112 + 14 * 8, 5).putLong(112 + 15 * 8, 232); // rdi and orig_rax
     status.putLong(112 + 16 * 8, CODE + 0x100).putLong(112 + 19 * 8, HEAP + 0x800); // rip and rsp
-    note(out, "CORE", 1, status.array());
+    note(out, "CORE", 1, bytes(status));
     own(out, 1, version, "/srv", 2, "python", "my app.py");
     own(out, 2, 4312, 7, 1 << 7 | 1 << 16, "server", 2, 8, 42, "a field of a later release");
     own(out, 3, CODE, CODE + 0x3000, 0, 1 | 4 | 8, "/gone/python");
@@ -110,7 +116,7 @@ class CaptureFormatTest {
     segment(out, 1, 5, MEMORY_AT, CODE, 0, 0x3000);
     segment(out, 1, 6, MEMORY_AT, HEAP, 0x1000, 0x3000);
     segment(out, 0x60706478, 0, FILES_AT, 0, out.capacity() - FILES_AT, 0);
-    return out.array();
+    return bytes(out);
   }
 
   private static Target open(byte[] bytes) throws IOException {
