@@ -2,7 +2,6 @@ package dev.pydx.capture;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.nio.ByteOrder;
 import dev.pydx.binary.Bytes;
 import dev.pydx.capture.Notes.Fields;
 import dev.pydx.target.Limitation;
@@ -17,6 +16,7 @@ import dev.pydx.target.core.CaptureFormat;
 import dev.pydx.target.core.CoreLayout;
 import dev.pydx.target.proc.Stat;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.List;
 
 /** Describes a process: in the notes that Linux would write, and in pydx's for what those lack. */
