@@ -8,6 +8,7 @@ import faulthandler
 import gc
 import multiprocessing
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -63,6 +64,15 @@ def crosswise(one, other):
 
 def mutexes():
     crosswise(free.with_accounts, free.with_journal)
+
+
+def interrupted():
+    """A timer keeps waking the main thread, as a profiler's does."""
+    signal.signal(signal.SIGALRM, lambda *_: None)
+    signal.setitimer(signal.ITIMER_REAL, 0.02, 0.02)
+    both = threading.Barrier(2, action=ready)
+    start("left", inside, free.with_accounts, lambda: (both.wait(), inside(free.with_journal)))
+    inside(free.with_journal, lambda: (both.wait(), inside(free.with_accounts)))
 
 
 def standard_mutex_and_rwlock():
@@ -196,9 +206,14 @@ def wrong_pipe():
     child.stdout.read()
 
 
+def flood(results):
+    results.put("x" * 1000000)
+
+
 def full_queue():
-    results = forking.Queue()
-    workers = [forking.Process(target=results.put, args=("x" * 1000000,)) for _ in range(3)]
+    """With the default start method, which is forkserver from 3.14."""
+    results = multiprocessing.Queue()
+    workers = [multiprocessing.Process(target=flood, args=(results,)) for _ in range(3)]
     for worker in workers:
         worker.start()
     ready()
@@ -278,11 +293,6 @@ def gallery():
         "static": free.with_static,
         "loader": free.with_loader,
     }
-    for name, take in locks.items():
-        hold("holds " + name, take)
-        start(name, inside, take)
-    start("reader", inside, free.reading)
-    start("timed", inside, free.with_accounts_for_an_hour)
     start("condition", free.await_work)
     start("join", free.join_thread_running, Callback(sleep))
     child = subprocess.Popen(["sleep", "3600"])
@@ -295,9 +305,16 @@ def gallery():
     _accepted = server.accept()
     start("accept", server.accept)
     start("receive", client.recv, 1)
+    # Last, since nothing can be imported once the loader's lock is held.
+    for name, take in locks.items():
+        hold("holds " + name, take)
+        start(name, inside, take)
+    start("reader", inside, free.reading)
+    start("timed", inside, free.with_accounts_for_an_hour)
     ready(child.pid, os.fstat(pipe).st_ino, server.getsockname()[1])
     sleep()
 
 
-faulthandler.enable()
-globals()[sys.argv[2]]()
+if __name__ == "__main__":
+    faulthandler.enable()
+    globals()[sys.argv[2]]()

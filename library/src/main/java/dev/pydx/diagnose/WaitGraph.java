@@ -2,7 +2,6 @@ package dev.pydx.diagnose;
 
 import dev.pydx.evidence.Contention;
 import dev.pydx.evidence.ProcessEvidence;
-import dev.pydx.report.Frame;
 import dev.pydx.report.ThreadStack;
 import dev.pydx.report.Wait;
 import java.util.ArrayList;
@@ -133,9 +132,7 @@ final class WaitGraph {
       return sure.stream().anyMatch(owner -> find(own, owner).isPresent());
     }
     // With no sure owner, any thread that can reach it may end the wait.
-    return wait.shared().isEmpty()
-        ? own.allStuck
-        : groups.stream().allMatch(it -> it.pythonStuck) && !inTurn(waiter).isEmpty();
+    return wait.shared().isEmpty() ? own.allStuck : !inTurn(waiter).isEmpty();
   }
 
   /** A process ends when its main thread does. */
@@ -174,30 +171,33 @@ final class WaitGraph {
                 : partners.contains(other.pid())
                     && (partners.size() == 1 || other.pid() != waiter.pid()))
         .filter(other -> alone || !other.equals(waiter))
-        .sorted(Comparator.comparing(other -> other.id() != other.pid()))
+        .sorted(
+            Comparator.comparing((Waiter other) -> !other.is(Wait.Kind.CHILD_PROCESS))
+                .thenComparing(other -> other.id() != other.pid()))
         .map(other -> new Edge(waiter, other, Optional.empty()))
         .toList();
   }
 
-  /** The writers of a shared queue take turns by a lock, held by the one that is in its write. */
+  /**
+   * The feeders of a multiprocessing queue take turns by a lock, which they acquire by hand. The
+   * one that holds it is the one in its write.
+   */
   private List<Edge> inTurn(Waiter waiter) {
-    Optional<String> function = wanting(waiter);
+    if (!waiter.is(Wait.Kind.MULTIPROCESSING_LOCK) || !feedsQueue(waiter)) {
+      return List.of();
+    }
+    List<Wait.Owner> owners = waiter.waitsFor().owners();
     return stuck().stream()
-        .filter(other -> other.writes() && other.pid() != waiter.pid())
-        .filter(other ->
-            other.pythonFrames().stream()
-                .map(Frame.Python::function)
-                .anyMatch(name -> function.equals(Optional.of(name))))
+        .filter(other -> other.writes() && other.pid() != waiter.pid() && feedsQueue(other))
+        .filter(other -> owners.stream().allMatch(owner -> owner.process() == other.pid()))
         .map(other -> new Edge(waiter, other, Optional.empty()))
         .toList();
   }
 
-  /** The function that wants a lock, which is not the lock's own {@code __enter__}. */
-  private static Optional<String> wanting(Waiter waiter) {
+  private static boolean feedsQueue(Waiter waiter) {
     return waiter.pythonFrames().stream()
-        .map(Frame.Python::function)
-        .filter(name -> !name.equals("__enter__"))
-        .findFirst();
+        .anyMatch(
+            it -> it.function().equals("_feed") && it.file().endsWith("multiprocessing/queues.py"));
   }
 
   private Group group(Waiter waiter) {

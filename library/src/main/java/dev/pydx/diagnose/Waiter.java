@@ -1,5 +1,6 @@
 package dev.pydx.diagnose;
 
+import dev.pydx.evidence.Binary;
 import dev.pydx.evidence.Call;
 import dev.pydx.evidence.CallChain;
 import dev.pydx.evidence.ProcessEvidence;
@@ -93,6 +94,7 @@ final class Waiter {
     Optional<String> python =
         python().map(it -> it.function() + " (" + Names.file(it.file()) + ":" + it.line() + ")");
     return outsider()
+        .filter(call -> !call.is(Binary.Role.FOREIGN_CALL))
         .map(call -> call.label() + python.map(line -> ", called from " + line).orElse(""))
         .or(() -> python);
   }

@@ -31,12 +31,27 @@ final class Waiters {
     for (ThreadStack thread : process.subject().threads()) {
       int id = thread.id().orElse(0);
       Optional<Wait> earlier = Optional.ofNullable(before.get(id));
-      boolean still = series.getLast().progressOf(id).filter(Progress::stoodStill).isPresent();
+      boolean still =
+          stoodStill(process, id) || earlier.filter(wait -> isPinned(process, wait)).isPresent();
       (frozen ? thread.waitsFor() : lasting(earlier, thread.waitsFor(), still))
           .filter(wait -> !wait.timed() && id != 0)
           .ifPresent(wait -> waiters.add(new Waiter(process, thread, wait)));
     }
     return waiters;
+  }
+
+  private static boolean stoodStill(ProcessEvidence process, int thread) {
+    return process.series().getLast().progressOf(thread).filter(Progress::stoodStill).isPresent();
+  }
+
+  /** Signals may wake a thread, but it cannot get a lock from an owner that never ran. */
+  private static boolean isPinned(ProcessEvidence process, Wait wait) {
+    return wait.owners().stream()
+        .filter(owner -> owner.basis() != Wait.Basis.GUESSED && wait.shared().isEmpty())
+        .anyMatch(owner ->
+            owner.state() == Wait.State.ALIVE
+                ? owner.process() == 0 && stoodStill(process, owner.thread())
+                : owner.basis() == Wait.Basis.RECORDED && !wait.kind().isLeaveToRun());
   }
 
   /**

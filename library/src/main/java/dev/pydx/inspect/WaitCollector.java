@@ -49,7 +49,10 @@ final class WaitCollector {
     if (leave.isPresent() || beneath == null) {
       return leave;
     }
-    Wait restated = python.get(view.id());
+    Wait restated =
+        beneath.kind() == Wait.Kind.SYSTEM_CALL
+            ? ForkServerJoin.of(view, beneath, target.kernel().isPresent()).orElse(null)
+            : python.get(view.id());
     return Optional.of(restated != null ? restated : detailed(view, beneath));
   }
 
