@@ -8,6 +8,7 @@ import dev.pydx.python.object.Structs;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +26,7 @@ final class Joins {
   private final Threads threads;
 
   /** Each Thread by the address of its ThreadHandle, or of the lock that it holds until it ends. */
-  private @Nullable TreeMap<Long, Long> byAddress;
+  private @Nullable NavigableMap<Long, Long> byAddress;
 
   private @Nullable Map<Long, PythonThread> runners;
 
@@ -78,7 +79,7 @@ final class Joins {
     return Owners.alive(thread, Holder.Basis.RECORDED, Optional.empty());
   }
 
-  private TreeMap<Long, Long> byAddress() {
+  private NavigableMap<Long, Long> byAddress() {
     if (byAddress == null) {
       byAddress = new TreeMap<>();
       for (long thread : Threads.active(reader)) {
