@@ -199,7 +199,7 @@ final class Vectors {
 
   static void put(byte[] bytes, int at, int size, long value) {
     for (int i = 0; i < size; i++) {
-      bytes[at + i] = (byte) (value >>> i * Byte.SIZE);
+      bytes[at + i] = (byte) (value >>> (i * Byte.SIZE));
     }
   }
 }

@@ -35,7 +35,7 @@ record Word(long bits, long known, @Nullable Link link) {
       return this;
     }
     long mask = mask(size);
-    return new Word(bits >>> at * Byte.SIZE & mask, known >>> at * Byte.SIZE | ~mask, null);
+    return new Word((bits >>> (at * Byte.SIZE)) & mask, (known >>> (at * Byte.SIZE)) | ~mask, null);
   }
 
   Word withPart(int at, int size, Word part) {

@@ -108,7 +108,7 @@ final class Pthreads {
             && ((kind & (KIND_SHARED | KIND_ROBUST)) != 0) == futex.shared()
             && isCount(owner)
             && isCount(mutex.i32(MUTEX_USERS))
-            && (keepsOwnerInWord || (kind & KIND_TYPE) == KIND_RECURSIVE ? count > 0 : count == 0)
+            && ((keepsOwnerInWord || (kind & KIND_TYPE) == KIND_RECURSIVE) ? count > 0 : count == 0)
             && (robust || mutex.i64(MUTEX_LIST) == 0)
             && (keepsOwnerInWord
                 ? (mutex.i32(0) & FUTEX_TID_MASK) == owner
