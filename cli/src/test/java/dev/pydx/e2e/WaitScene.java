@@ -8,13 +8,15 @@ import dev.pydx.testing.Project;
 import dev.pydx.testing.Python;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Runs the scenes of tests/programs/waits, whose library is stripped where Python is. */
 final class WaitScene {
+  /** Starting pydx takes longer than any step of a scene, however busy the machine is. */
+  private static final int ATTEMPTS = 20;
+
   private WaitScene() {}
 
   static Command of(Python python, String scene) {
@@ -31,12 +33,15 @@ final class WaitScene {
 
   /** The first report that passes a test: a scene speaks just before its threads block. */
   static JsonNode settled(Predicate<JsonNode> test, Object... arguments) {
-    AtomicReference<JsonNode> last = new AtomicReference<>();
-    Processes.await(() -> {
-      last.set(JsonMapper.shared().readTree(Command.pydx(arguments).args("--json").run().out()));
-      return test.test(last.get());
-    });
-    return Schema.valid(last.get());
+    String json = "";
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+      json = Command.pydx(arguments).args("--json").run().out();
+      JsonNode report = JsonMapper.shared().readTree(json);
+      if (test.test(report)) {
+        return Schema.valid(report);
+      }
+    }
+    throw new AssertionError("the scene never settled: " + json);
   }
 
   /** The first diagnosis with a finding, of a scene that has not yet spoken. */
