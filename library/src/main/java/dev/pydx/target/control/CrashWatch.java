@@ -42,6 +42,9 @@ final class CrashWatch {
     Optional<SignalInfo> info = ptrace.signalInfo(thread);
     if (status.isEmpty() || info.isEmpty()) {
       ptrace.resume(thread, signal);
+    } else if (info.get().number() != signal) {
+      // Another thread has ended the process since, and this one is now at the stop for its exit.
+      return;
     } else if (isFatal(status.get(), info.get())) {
       crash(thread, status.get(), info.get());
     } else {
@@ -93,7 +96,9 @@ final class CrashWatch {
       Pause pause = pauseAll(pid);
       // Until it stopped, another thread could install a handler, or end the process.
       boolean stillFatal = Task.of(thread).status().map(now -> isFatal(now, info)).orElse(false);
-      if (!stillFatal || !ptrace.signalInfo(thread).equals(Optional.of(info))) {
+      if (!ptrace.signalInfo(thread).equals(Optional.of(info))) {
+        return;
+      } else if (!stillFatal) {
         remember(thread, info);
         ptrace.resume(thread, info.number());
         return;
