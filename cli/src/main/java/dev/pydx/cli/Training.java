@@ -18,7 +18,12 @@ public final class Training {
       def spin():
           while True:
               pass
-      threading.Thread(target=spin, daemon=True).start()
+      def wait(what):
+          what()
+      lock = threading.Lock()
+      lock.acquire()
+      for what in [lock.acquire, lock.acquire, threading.Event().wait, spin]:
+          threading.Thread(target=wait, args=[what], daemon=True).start()
       print(flush=True)
       sys.stdin.read()
       if sys.argv[1] == "abort":
