@@ -7,8 +7,7 @@ import java.util.Set;
 /** The commands, and the options that each takes. */
 enum Verb {
   RUN("[OPTIONS] -- COMMAND...", "Run a command, and diagnose it or any descendant that crashes."),
-  DIAGNOSE(
-      "[OPTIONS] TARGET...", "Name the cause of a crash or a hang."),
+  DIAGNOSE("[OPTIONS] TARGET...", "Name the cause of a crash or a hang."),
   DUMP("[OPTIONS] TARGET...", "Print the stack of every thread."),
   CAPTURE(
       "[OPTIONS] PID -o FILE", "Write a core of a live process that needs none of its binaries."),
@@ -67,7 +66,8 @@ enum Verb {
   }
 
   static String overview() {
-    StringBuilder help = new StringBuilder("pydx tells you why a Python process crashed or hangs.\n\n");
+    StringBuilder help =
+        new StringBuilder("pydx tells you why a Python process crashed or hangs.\n\n");
     for (Verb verb : values()) {
       help.append(
           "  pydx " + Names.of(verb) + " " + verb.arguments + "\n      " + verb.purpose + "\n");
